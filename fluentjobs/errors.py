@@ -4,6 +4,7 @@ FluentJobsError
 ├── DefinitionError     a bad value, or settings that contradict each other (a ValueError)
 ├── StageError          a call that this stage of the chain does not offer (an AttributeError)
 ├── UnsupportedError    a backend cannot do what the job asks
+├── JobFileError        a file cannot be read as a job, or as targets
 ├── BackendError        a backend could not start, find or reach a run
 ├── JobFailedError      a run ended without success
 └── WaitTimeoutError    a wait ran out while the job runs on (a TimeoutError)
@@ -20,7 +21,13 @@ if TYPE_CHECKING:
 
 
 class FluentJobsError(Exception):
-    """The base of every error that fluentjobs raises."""
+    """The base of every error that fluentjobs raises.
+
+    Attributes:
+        runs: From `fj.submit_all`, the runs that had started. They were left running.
+    """
+
+    runs: Sequence[Run] = ()
 
     def __reduce__(self) -> tuple[object, ...]:
         # Skips __init__, so that errors with fields of their own cross a process pool.
@@ -45,6 +52,22 @@ class UnsupportedError(FluentJobsError):
     def __init__(self, message: str, obstacles: Sequence[str] = ()) -> None:
         super().__init__("\n  - ".join([message, *obstacles]))
         self.obstacles = tuple(obstacles) or (message,)
+
+
+class JobFileError(FluentJobsError):
+    """A file cannot be read as a job, or as targets.
+
+    Attributes:
+        file: The file.
+        key: The dotted path of the key at fault, if one is.
+        cause: What is wrong.
+    """
+
+    def __init__(self, file: str, key: str | None, cause: str) -> None:
+        super().__init__(f"{file}: {key}: {cause}" if key else f"{file}: {cause}")
+        self.file = file
+        self.key = key
+        self.cause = cause
 
 
 class BackendError(FluentJobsError):

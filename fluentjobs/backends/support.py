@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from fluentjobs.errors import UnsupportedError
 from fluentjobs.model import checks
-from fluentjobs.model.overrides import merge
+from fluentjobs.model.overrides import merge, outline
 from fluentjobs.model.spec import JobSpec
 
 if TYPE_CHECKING:
@@ -106,9 +106,15 @@ class Review:
                     self.note(setting, text)
                 elif verdict == "refused":
                     self.refuse(setting, text)
-        for other in dict.fromkeys(override.backend for override in spec.overrides):
-            if other != backend.lower():
-                self.note("overrides", f"the override for {other} does not apply here.")
+        for other, patch, required in spec.overrides:
+            if other == backend.lower():
+                continue
+            which = f"the override for {other} ({outline(patch)})"
+            if required:
+                advice = f"Use {other}, or drop it with with_override({other!r}, None)."
+                self.refuse("overrides", f"the job depends on {which}. {advice}")
+            else:
+                self.note("overrides", f"{which} does not apply here.")
 
     def note(self, setting: str, text: str) -> None:
         self.notes.append(f"{SETTINGS.get(setting, setting)}: {text}")
@@ -139,7 +145,7 @@ class Review:
 
         `mappings` are dotted paths that the backend goes on to use. They exist afterwards.
         """
-        for backend, patch in self._spec.overrides:
+        for backend, patch, _ in self._spec.overrides:
             if backend == self._backend.lower():
                 body = merge(body, patch)
         for path in mappings:

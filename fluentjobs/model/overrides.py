@@ -18,6 +18,18 @@ _SETTING = "with_override"
 class Override(NamedTuple):
     backend: str
     patch: dict[str | int, Any]
+    required: bool = False  # Whether other backends refuse the job, rather than note this.
+
+
+def outline(patch: dict[str | int, Any]) -> str:
+    """The keys at which a patch first branches. Values are left out, for they may be private."""
+    path = ""
+    while len(patch) == 1 and path.count(".") < 2:
+        ((key, inner),) = patch.items()
+        if not isinstance(inner, dict) or not inner:
+            break
+        path, patch = f"{path}{key}.", inner
+    return ", ".join([f"{path}{key}" for key in list(patch)[:10]] + ["..."] * (len(patch) > 10))
 
 
 def merge(base: Any, patch: Any, where: str = "body") -> Any:

@@ -322,16 +322,27 @@ class Job(Stage, Generic[T]):
             raise checks.bad("apply", function, advice)
         return result
 
-    def with_override(self, backend_name: BackendName, mapping: Patch) -> Job[T]:
+    def with_override(
+        self, backend_name: BackendName, mapping: Patch | None, *, required: bool = False
+    ) -> Job[T]:
         """Merge JSON data into one backend's body, for a field that has no method here.
 
         Mappings merge deeply, an index as a key addresses one item of a list, None removes a key
         or an item, and anything else replaces what was there. For Slurm it holds sbatch options.
+
+        Args:
+            backend_name: The backend's class name, in lower case.
+            mapping: None removes all overrides for that backend.
+            required: Whether the program depends on it, so that other backends refuse the job
+                rather than note the override.
         """
         checks.choice("with_override", backend_name, get_args(BackendName))
-        return self._set(
-            "overrides", (Override(backend_name, copy_json("with_override", mapping)),), EXTEND
-        )
+        if mapping is None:
+            kept = tuple(other for other in self._spec.overrides if other.backend != backend_name)
+            return self._set("overrides", None)._set("overrides", kept, EXTEND)
+        patch = copy_json("with_override", mapping)
+        override = Override(backend_name, patch, checks.flag("with_override(required=)", required))
+        return self._set("overrides", (override,), EXTEND)
 
     # Use
 

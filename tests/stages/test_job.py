@@ -203,7 +203,7 @@ def test_an_mpi_job_does_not_start_its_own_launcher():
     [
         (torch_stage(nodes=2).attach().with_gpu(4), "2 process(es) run on 8 GPUs"),
         (torch_stage(nodes=3).with_process_count(2).attach(), "1 of the 3 nodes"),
-        (JOB.with_override("vertex", {"a": 1}), "override for vertex does not apply"),
+        (JOB.with_override("vertex", {"a": 1}), "override for vertex (a) does not apply"),
         (
             fj.define("j")
             .define_tensorflow()
@@ -217,6 +217,13 @@ def test_an_mpi_job_does_not_start_its_own_launcher():
 )
 def test_what_goes_unused_is_noted(job, note):
     assert any(note in text for text in job.render().notes)
+
+
+def test_a_required_override_stops_other_backends_until_it_is_dropped():
+    tuned = JOB.with_override("mlengine", {"trainingInput": {"hyperparameters": {}}}, required=True)
+    with pytest.raises(fj.UnsupportedError, match=r"mlengine \(trainingInput.hyperparameters\)"):
+        tuned.render()
+    assert tuned.with_override("mlengine", None) == JOB
 
 
 def test_building_and_rendering_load_only_attrs_and_typing_extensions():

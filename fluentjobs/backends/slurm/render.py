@@ -67,7 +67,7 @@ def render(spec: JobSpec, site: Site, run_id: str | None, reveal: bool) -> Rende
             "sbatch_options", f"the job's --{name}={sbatch[name]} takes the place of the site's."
         )
     merged: options.Options = {**site.sbatch, **sbatch}
-    for backend, patch in spec.overrides:
+    for backend, patch, _ in spec.overrides:
         if backend == "slurm":
             merged.update(options.parse("with_override", patch))
 

@@ -1,0 +1,1 @@
+"""Files in and out: our own format, other tools' job files, and targets."""
