@@ -40,6 +40,7 @@ __all__ = [
     "get_run",
     "input_path",
     "output_path",
+    "param",
     "toolkits",
 ]
 
@@ -65,7 +66,7 @@ if TYPE_CHECKING:
         UnsupportedError,
         WaitTimeoutError,
     )
-    from fluentjobs.model.arguments import Reference, concat, env, input_path, output_path
+    from fluentjobs.model.arguments import Reference, concat, env, input_path, output_path, param
     from fluentjobs.model.secrets import Secret
     from fluentjobs.runs.backend import Backend, Renderer
     from fluentjobs.runs.payload import Payload, Request
@@ -90,7 +91,7 @@ else:
         **{f"backends.{name.lower()}.backend": [name] for name in _BACKENDS},
         "backends.lookup": ["get_run"],
         "errors": [name for name in __all__ if name.endswith("Error")],
-        "model.arguments": ["Reference", "concat", "env", "input_path", "output_path"],
+        "model.arguments": ["Reference", "concat", "env", "input_path", "output_path", "param"],
         "model.secrets": ["Secret"],
         "runs.backend": ["Backend", "Renderer"],
         "runs.payload": ["Payload", "Request"],

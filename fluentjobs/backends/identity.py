@@ -7,7 +7,7 @@ import os
 import re
 from typing import Any, NamedTuple
 
-from attrs import asdict, evolve, has
+from attrs import asdict, has
 
 from fluentjobs.model import checks
 from fluentjobs.model.spec import JobSpec
@@ -67,9 +67,6 @@ def fingerprint(spec: JobSpec, *more: object) -> str:
 
     Unset fields are left out, so that a release which adds one still adopts older runs.
     """
-    if spec.overrides:  # Whether one is required changes no run.
-        pairs: Any = tuple(override[:2] for override in spec.overrides)
-        spec = evolve(spec, overrides=pairs)
     # An override's keys may mix names and indices, which cannot be sorted until they are JSON.
     plain = json.loads(json.dumps([spec, *more], default=_set_fields))
     return digest(json.dumps(plain, sort_keys=True))[:32]

@@ -51,6 +51,8 @@ SETTINGS = {
     "pod": "define_pod",
     "sidecars": "define_sidecar",
     "init_containers": "define_init_container",
+    "file_outputs": "with_file_output",
+    "caching": "with_caching",
     "overrides": "with_override",
 }
 
@@ -77,6 +79,8 @@ def refused(why_and_remedy: str) -> Rule:
     return Rule("refused", why_and_remedy)
 
 
+NO_RESULTS = refused("nothing would hand the file back. Write it to an output directory instead.")
+NOT_CACHED = noted("only steps of a pipeline on Local or Argo are cached; this job always runs.")
 _NO_PODS = refused("only Kubernetes has these. Add them to the job for that backend alone.")
 WITHOUT_PODS: Rules = {
     "container_options": noted("only Kubernetes has these."),

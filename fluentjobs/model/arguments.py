@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from numbers import Integral, Real
 from pathlib import PurePath
-from typing import Literal, NamedTuple, NoReturn, TypeAlias
+from typing import TYPE_CHECKING, Literal, NamedTuple, NoReturn, TypeAlias
 
 from attrs import frozen
 
@@ -15,20 +15,47 @@ from fluentjobs.errors import DefinitionError
 from fluentjobs.model import checks
 from fluentjobs.model.secrets import Secret
 
+if TYPE_CHECKING:
+    from fluentjobs.model.spec import JobSpec
 
-class Variable(NamedTuple):
-    kind: Literal["input_path", "output_path", "env"]
-    name: str
+
+class Upstream:
+    """An earlier step. It is compared and shown by name, so that nothing recurses along a chain."""
+
+    __slots__ = ("name", "spec")
+
+    def __init__(self, spec: JobSpec) -> None:
+        self.name, self.spec = spec.name, spec
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Upstream) and self.name == other.name
+
+    def __hash__(self) -> int:
+        return hash(self.name)
 
     def __repr__(self) -> str:
-        return f"fj.{self.kind}({self.name!r})"
+        return f"<Job {self.name!r}>"
+
+
+class Variable(NamedTuple):
+    """The last three kinds belong to pipelines, and are bound before a backend sees the job."""
+
+    kind: Literal["input_path", "output_path", "env", "param", "output", "output_directory"]
+    name: str
+    default: str | None = None
+    step: Upstream | None = None
+
+    def __repr__(self) -> str:
+        default = "" if self.default is None else f", {self.default!r}"
+        return f"{self.step or 'fj'}.{self.kind}({self.name!r}{default})"
 
 
 @frozen(repr=False)
 class Reference:
     """An item whose text is known only on the node.
 
-    Made by `fj.input_path`, `fj.output_path`, `fj.env` and `fj.concat`.
+    Made by `fj.input_path`, `fj.output_path`, `fj.env`, `fj.param` and `fj.concat`, and by a job's
+    `output` and `output_directory`.
     """
 
     _parts: tuple[str | Variable, ...]
@@ -69,6 +96,15 @@ def output_path(id: str) -> Reference:
 def env(name: str) -> Reference:
     """The value of an environment variable in each process. The process fails if it is unset."""
     return Reference((Variable("env", checks.identifier("fj.env", name)),))
+
+
+def param(name: str, default: str | int | float | os.PathLike[str] | None = None) -> Reference:
+    """A value that a pipeline's `params=` may set. With no default, it must be given there."""
+    checks.identifier("fj.param", name)
+    text = None if default is None else word(f"fj.param({name!r})", default)
+    if isinstance(text, Reference):
+        raise checks.bad(f"fj.param({name!r})", text, "it must be text, a number or a path.")
+    return Reference((Variable("param", name, text),))
 
 
 def concat(*items: Item) -> Reference:

@@ -7,11 +7,11 @@ from collections.abc import Callable
 from typing import Literal, get_args
 
 from fluentjobs.model import checks, quantities
-from fluentjobs.model.arguments import Word, word
+from fluentjobs.model.arguments import Reference, Word, parts, word
 from fluentjobs.model.secrets import Secret, looks_secret
 from fluentjobs.model.sizes import Amount, Gpu
 from fluentjobs.model.spec import MachineType, Retry, RoleName, Runtime
-from fluentjobs.model.storage import Output
+from fluentjobs.model.storage import FileOutput, Input, LinkedInput, Output
 
 RetryPolicy = Literal[
     "on_failure",
@@ -86,6 +86,34 @@ def secret(name: str, value: object) -> Secret | None:
         advice = "it must be a fj.Secret(value) or fj.Secret.from_env(name)."
         raise checks.bad(f"with_secret({name!r})", type(value), advice)
     return value
+
+
+def _path(setting: str, path: object, kinds: tuple[str, ...], allowed: str) -> Word:
+    joined = word(setting, path) if isinstance(path, Reference) else path
+    if not isinstance(joined, Reference):
+        return checks.path(setting, joined)
+    if any(not isinstance(part, str) and part.kind not in kinds for part in parts(joined)):
+        raise checks.bad(setting, path, f"a path can refer only to {allowed}.")
+    return joined
+
+
+def source(
+    setting: str, path: object, kind: Literal["directory", "file"]
+) -> Input | LinkedInput | None:
+    if path is None:
+        return None
+    allowed = "a fj.param, or an earlier step's output_directory"
+    place = _path(setting, path, ("param", "output_directory"), allowed)
+    return Input(place, kind) if isinstance(place, str) else LinkedInput(place, kind)
+
+
+def file_output(path: object) -> FileOutput:
+    if path is None:
+        return FileOutput()
+    place = _path("with_file_output", path, ("output_path",), "fj.output_path of a directory")
+    if isinstance(place, str) and checks.is_uri(place):
+        raise checks.bad("with_file_output", path, "it must be the file that the program writes.")
+    return FileOutput(place)
 
 
 def output(prefix: object, suffix: object, path: object) -> Output:

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from attrs import Factory, field, frozen
 
-from fluentjobs.model.arguments import Word
+from fluentjobs.model.arguments import Upstream, Word
 from fluentjobs.model.overrides import Override
 from fluentjobs.model.program import Program
 from fluentjobs.model.secrets import Secret
 from fluentjobs.model.shell_text import ShellText
 from fluentjobs.model.sizes import Amount, Gpu
-from fluentjobs.model.storage import Input, Mount, Output
+from fluentjobs.model.storage import FileOutput, Input, LinkedInput, Mount, Output
 
 if TYPE_CHECKING:
     from fluentjobs.model.pods import Entries, Helper
@@ -99,6 +99,12 @@ class JobSpec:
     pod: Entries = Factory(dict)
     sidecars: Mapping[str, Helper] = Factory(dict)
     init_containers: Mapping[str, Helper] = Factory(dict)
+
+    file_outputs: Mapping[str, FileOutput] = Factory(dict)
+    caching: bool = False
+    # No backend sees these two: see `links`.
+    after: tuple[Upstream, ...] = ()
+    linked_inputs: Mapping[str, LinkedInput] = Factory(dict)
 
     overrides: tuple[Override, ...] = ()
 

@@ -10,6 +10,7 @@ from typing import Any, Final, TypeAlias
 
 from fluentjobs.model.secrets import Secret
 from fluentjobs.model.spec import JobSpec, Registry
+from fluentjobs.model.storage import LinkedInput
 
 # (the step before, field, key, value). The key is a str for one entry of a mapping, or else one
 # of the three below. A value of None unsets the field or the entry.
@@ -58,6 +59,9 @@ def assemble(last: Step) -> JobSpec:
         fields.setdefault("secrets" if isinstance(value, Secret) else "environment", {})[name] = (
             value
         )
+    for id, source in fields.pop("inputs", {}).items():
+        is_linked = isinstance(source, LinkedInput)
+        fields.setdefault("linked_inputs" if is_linked else "inputs", {})[id] = source
     if "registry" in fields:
         fields["registry"] = Registry(**fields["registry"])
     return JobSpec(**fields, given=tuple(fields))

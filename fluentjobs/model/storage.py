@@ -6,13 +6,32 @@ from typing import Literal
 
 from attrs import frozen
 
+from fluentjobs.model.arguments import Reference, Word
 from fluentjobs.model.secrets import Secret
+
+# Bytes. A result must fit into one argument, of which Linux allows 128 KiB.
+LARGEST_RESULT = 64 * 2**10
 
 
 @frozen
 class Input:
     path: str
     kind: Literal["directory", "file"]
+
+
+@frozen
+class LinkedInput:
+    """An input whose path has a parameter, or an earlier step's directory, in it."""
+
+    path: Reference
+    kind: Literal["directory", "file"]
+
+
+@frozen
+class FileOutput:
+    """A small text that the program writes. Without a path the backend picks the file."""
+
+    path: Word | None = None
 
 
 @frozen

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, Generic, get_args
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Generic, Literal, get_args
 
 from typing_extensions import TypeVar
 
 from fluentjobs.errors import UnsupportedError
-from fluentjobs.model import checks, options, quantities, shell_text
-from fluentjobs.model.arguments import Item, words
+from fluentjobs.model import checks, links, options, quantities, shell_text
+from fluentjobs.model.arguments import Item, Reference, Upstream, Variable, words
 from fluentjobs.model.checks import PathText
 from fluentjobs.model.json_data import copy_json
 from fluentjobs.model.options import RetryPolicy
@@ -18,7 +18,7 @@ from fluentjobs.model.quantities import Duration
 from fluentjobs.model.secrets import Secret
 from fluentjobs.model.spec import JobSpec, Priority, RoleName
 from fluentjobs.model.steps import EXTEND, OPEN, SET, Step, assemble
-from fluentjobs.model.storage import Input, Mount
+from fluentjobs.model.storage import Mount
 from fluentjobs.runs.backend import Backend, Renderer
 from fluentjobs.stages._base import Stage
 
@@ -171,16 +171,16 @@ class Job(Stage, Generic[T]):
 
     # Data
 
-    def with_input_directory(self, id: str, path: PathText | None) -> Job[T]:
+    def with_input_directory(self, id: str, path: PathText | Reference | None) -> Job[T]:
         """Declare a directory to read: `fj.input_path(id)`, or `FLUENTJOBS_INPUT_<ID>`."""
         setting = "with_input_directory"
-        value = None if path is None else Input(checks.path(setting, path), "directory")
+        value = options.source(setting, path, "directory")
         return self._set("inputs", value, checks.identifier(setting, id))
 
-    def with_input_file(self, id: str, path: PathText | None) -> Job[T]:
+    def with_input_file(self, id: str, path: PathText | Reference | None) -> Job[T]:
         """Declare a file to read: `fj.input_path(id)`, or `FLUENTJOBS_INPUT_<ID>`."""
         setting = "with_input_file"
-        value = None if path is None else Input(checks.path(setting, path), "file")
+        value = options.source(setting, path, "file")
         return self._set("inputs", value, checks.identifier(setting, id))
 
     def with_output_directory(
@@ -312,6 +312,49 @@ class Job(Stage, Generic[T]):
             helpers._opened(self._step, "define_init_container", name)
         )
 
+    # Pipelines
+
+    def after(self, *jobs: Job[Any]) -> Job[T]:
+        """In a pipeline, start only once these jobs have succeeded. Calls add up."""
+        return self._set("after", tuple(map(Upstream, specs_of("after", jobs))), EXTEND)
+
+    def with_file_output(self, name: str, path: PathText | Reference | None = None) -> Job[T]:
+        """Declare a small text that the first process writes, for `output` and `read_output`.
+
+        Args:
+            name: The file is `fj.output_path(name)`, or `FLUENTJOBS_OUTPUT_<NAME>`.
+            path: Where the program writes it, from its working directory. By default each run
+                gets a file of its own.
+        """
+        key = checks.identifier("with_file_output", name)
+        return self._set("file_outputs", options.file_output(path), key)
+
+    def output(self, name: str) -> Reference:
+        """The text of a `with_file_output`, as an item for a later step of a pipeline."""
+        return self._offer("output", name, self._spec.file_outputs, "with_file_output")
+
+    def output_directory(self, id: str) -> Reference:
+        """An output directory, as an input or an item for a later step of a pipeline."""
+        return self._offer("output_directory", id, self._spec.outputs, "with_output_directory")
+
+    def _offer(
+        self,
+        kind: Literal["output", "output_directory"],
+        name: str,
+        declared: Collection[str],
+        setter: str,
+    ) -> Reference:
+        if checks.identifier(kind, name) not in declared:
+            hint = checks.closest(name, declared)
+            raise checks.bad(kind, name, f"{self.name!r} has no {setter} of that name.{hint}")
+        return Reference((Variable(kind, name, step=Upstream(self._spec)),))
+
+    def with_caching(self, enabled: bool | None = True) -> Job[T]:
+        """In a pipeline, reuse an earlier success with the same definition, code and inputs."""
+        return self._set(
+            "caching", (enabled is not None and checks.flag("with_caching", enabled)) or None
+        )
+
     # Open doors
 
     def apply(self, function: Callable[[Job[T]], R]) -> R:
@@ -365,7 +408,7 @@ class Job(Stage, Generic[T]):
             UnsupportedError: The backend cannot do what the job asks.
         """
         reveal = checks.flag("reveal_secrets", reveal_secrets)
-        return _renderer("render", backend)._render(self._spec, run_id, reveal)
+        return _renderer("render", backend)._render(links.alone(self._spec), run_id, reveal)
 
     def submit(self, backend: Backend[T] | None = None, run_id: str | None = None) -> Run:
         """Start the job, and return as soon as it is accepted. It outlives this process.
@@ -381,7 +424,7 @@ class Job(Stage, Generic[T]):
                 f"{type(target).__name__} only renders jobs. Call job.render(backend) for its "
                 "payload, or job.run() to run the job on this machine."
             )
-        return target._submit(self._spec, run_id)
+        return target._submit(links.alone(self._spec), run_id)
 
     def run(
         self,
@@ -412,7 +455,12 @@ class Job(Stage, Generic[T]):
         return self._set(field, None if path is None else checks.path(setting, path))
 
     def __eq__(self, other: object) -> bool:
-        return self._spec == other._spec if isinstance(other, Job) else NotImplemented
+        return links.equal(self._spec, other._spec) if isinstance(other, Job) else NotImplemented
+
+    def __reduce__(self) -> tuple[object, ...]:
+        # Earlier steps go first, each after its own, so that pickle recurses along no chain.
+        earlier = list(links.ancestry(step.spec for step in links.upstreams(self._spec)))
+        return _last, ((earlier, super().__reduce__()),)
 
     def __hash__(self) -> int:
         spec = self._spec
@@ -422,6 +470,21 @@ class Job(Stage, Generic[T]):
         from fluentjobs.model.summary import summarize
 
         return f"<Job {summarize(self._spec)}>"
+
+
+def specs_of(setting: str, jobs: Iterable[object]) -> list[JobSpec]:
+    specs = []
+    for job in jobs:
+        if not isinstance(job, Job):
+            unpack = " Unpack it with *." if isinstance(job, (list, tuple)) else ""
+            raise checks.bad(setting, job, f"each must be a complete job, after attach().{unpack}")
+        specs.append(job._spec)
+    return specs
+
+
+def _last(pickled: tuple[object, Any]) -> object:
+    relink, arguments = pickled[1]
+    return relink(*arguments)
 
 
 def _renderer(method: str, backend: Renderer[Any] | None) -> Renderer[Any]:

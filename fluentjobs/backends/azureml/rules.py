@@ -1,6 +1,14 @@
 """What Azure ML does with each setting of a command job, and of a Spark job."""
 
-from fluentjobs.backends.support import WITHOUT_PODS, Rules, carried, noted, refused
+from fluentjobs.backends.support import (
+    NO_RESULTS,
+    NOT_CACHED,
+    WITHOUT_PODS,
+    Rules,
+    carried,
+    noted,
+    refused,
+)
 
 _MACHINE = noted("the compute's machines, or with_machine_type(azure=), decide this on Azure ML.")
 _NO_CONTAINER = noted("a Spark job has no container; it uses the Spark runtime's software.")
@@ -46,6 +54,8 @@ RULES: Rules = {
     "package_uris": refused("Azure ML cannot read Cloud Storage. Ship the program with with_code."),
     "runtime": refused("Azure ML has no Cloud ML runtimes. Use with_container_image instead."),
     "job_dir": carried(),
+    "file_outputs": carried(),
+    "caching": NOT_CACHED,
     "overrides": carried(),
 }
 
@@ -57,6 +67,7 @@ SPARK_RULES: Rules = {
     **dict.fromkeys(("image", "role_images", "registry", "shm_size"), _NO_CONTAINER),
     "requirements_file": _NO_SETUP,
     "preparation": _NO_SETUP,
+    "file_outputs": NO_RESULTS,
     "timeout": refused(
         "a Spark job has no time limit, so it would run on. Unset it, and use "
         "job.run(backend, timeout=...), which cancels the job."

@@ -1,6 +1,14 @@
 """What Batch AI does with each setting."""
 
-from fluentjobs.backends.support import WITHOUT_PODS, Rules, carried, noted, refused
+from fluentjobs.backends.support import (
+    NO_RESULTS,
+    NOT_CACHED,
+    WITHOUT_PODS,
+    Rules,
+    carried,
+    noted,
+    refused,
+)
 
 _CLUSTER = noted("the cluster's machines decide this on Batch AI.")
 _NO_FIELD = noted("a Batch AI job has no such field.")
@@ -42,5 +50,7 @@ RULES: Rules = {
     "package_uris": refused("Batch AI cannot read Cloud Storage. Put the packages in the image."),
     "runtime": refused("Batch AI has no Cloud ML runtimes. Use with_container_image instead."),
     "job_dir": carried(),
+    "file_outputs": NO_RESULTS,
+    "caching": NOT_CACHED,
     "overrides": carried(),
 }

@@ -1,6 +1,14 @@
 """What Dataproc does with each setting."""
 
-from fluentjobs.backends.support import WITHOUT_PODS, Rules, carried, noted, refused
+from fluentjobs.backends.support import (
+    NO_RESULTS,
+    NOT_CACHED,
+    WITHOUT_PODS,
+    Rules,
+    carried,
+    noted,
+    refused,
+)
 
 _CLUSTER = noted("the cluster's machines decide this on Dataproc.")
 _NO_CONTAINER = noted("there is no container here; the job uses the cluster's software.")
@@ -45,5 +53,7 @@ RULES: Rules = {
     "package_uris": refused("Spark does not install packages. Use with_python_files."),
     "runtime": noted("the job uses the cluster's software."),
     "job_dir": carried(),
+    "file_outputs": NO_RESULTS,
+    "caching": NOT_CACHED,
     "overrides": carried(),
 }

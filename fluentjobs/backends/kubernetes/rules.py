@@ -1,6 +1,6 @@
 """What Kubernetes does with each setting, and what a SparkApplication does."""
 
-from fluentjobs.backends.support import Rules, carried, noted, refused
+from fluentjobs.backends.support import NO_RESULTS, NOT_CACHED, Rules, carried, noted, refused
 
 _NODES = noted("each cluster labels its nodes in its own way. Use define_pod().with_node_selector.")
 _NO_SCRIPT = refused("Spark starts its own processes. Use the image, or define_init_container.")
@@ -41,6 +41,8 @@ RULES: Rules = {
     "pod": carried(),
     "sidecars": carried(),
     "init_containers": carried(),
+    "file_outputs": carried(),
+    "caching": NOT_CACHED,
     "overrides": carried(),
 }
 
@@ -49,6 +51,7 @@ SPARK_RULES: Rules = {
     "code": _NO_SCRIPT,
     "requirements_file": _NO_SCRIPT,
     "preparation": _NO_SCRIPT,
+    "file_outputs": NO_RESULTS,
     "timeout": refused(
         "a SparkApplication has no time limit, so it would run on. Unset it, and use "
         "job.run(backend, timeout=...), which cancels the job."

@@ -1,6 +1,6 @@
 """What the local backend does with each setting."""
 
-from fluentjobs.backends.support import WITHOUT_PODS, Rules, carried, noted, refused
+from fluentjobs.backends.support import NOT_CACHED, WITHOUT_PODS, Rules, carried, noted, refused
 
 _NOT_RESERVED = noted("neither reserved nor limited on this machine.")
 _NO_CONTAINER = noted("there is no container here; the job uses this machine's software.")
@@ -42,5 +42,7 @@ RULES: Rules = {
     ),
     "runtime": noted("the job uses this machine's software."),
     "job_dir": carried(),
+    "file_outputs": carried(),
+    "caching": NOT_CACHED,
     "overrides": noted("a local run has no service's body to change."),
 }

@@ -1,6 +1,14 @@
 """What ML Engine does with each setting."""
 
-from fluentjobs.backends.support import WITHOUT_PODS, Rules, carried, noted, refused
+from fluentjobs.backends.support import (
+    NO_RESULTS,
+    NOT_CACHED,
+    WITHOUT_PODS,
+    Rules,
+    carried,
+    noted,
+    refused,
+)
 
 RULES: Rules = {
     **WITHOUT_PODS,
@@ -41,5 +49,7 @@ RULES: Rules = {
     "package_uris": carried(),
     "runtime": carried(),
     "job_dir": carried(),
+    "file_outputs": NO_RESULTS,
+    "caching": NOT_CACHED,
     "overrides": carried(),
 }

@@ -1,6 +1,6 @@
 """What Slurm does with each setting."""
 
-from fluentjobs.backends.support import WITHOUT_PODS, Rules, carried, noted, refused
+from fluentjobs.backends.support import NOT_CACHED, WITHOUT_PODS, Rules, carried, noted, refused
 
 _SITE = noted(
     "each site has its own names for this. Use sbatch_options, such as constraint or qos."
@@ -39,5 +39,7 @@ RULES: Rules = {
     "package_uris": refused("Cloud Storage is not read. Install the packages, or use with_code."),
     "runtime": noted("the job uses the cluster's software."),
     "job_dir": carried(),
+    "file_outputs": carried(),
+    "caching": NOT_CACHED,
     "overrides": carried(),
 }

@@ -1,6 +1,6 @@
 """What Vertex AI does with each setting."""
 
-from fluentjobs.backends.support import WITHOUT_PODS, Rules, carried, noted, refused
+from fluentjobs.backends.support import NOT_CACHED, WITHOUT_PODS, Rules, carried, noted, refused
 
 RULES: Rules = {
     **WITHOUT_PODS,
@@ -40,5 +40,7 @@ RULES: Rules = {
     "package_uris": carried(),
     "runtime": carried(),
     "job_dir": carried(),
+    "file_outputs": carried(),
+    "caching": NOT_CACHED,
     "overrides": carried(),
 }
