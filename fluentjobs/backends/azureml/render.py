@@ -63,7 +63,9 @@ def code_requests(backend: AzureML, code: Code, folder: str = UPLOADED) -> tuple
     )
 
 
-def render(spec: JobSpec, backend: AzureML, run_id: str | None) -> Rendered:
+def render(
+    spec: JobSpec, backend: AzureML, run_id: str | None, *, submitting: bool = False
+) -> Rendered:
     id = IDS.for_render(spec.name, run_id)
     plan = make_plan(spec)
     is_spark, workspace = plan.kind == "spark", workspace_id(backend)
