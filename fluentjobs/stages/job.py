@@ -451,6 +451,36 @@ class Job(Stage, Generic[T]):
         attend(run, limit, check)
         return run
 
+    def to_dict(self) -> dict[str, Any]:
+        """The job in the saved format, as plain JSON data, with the jobs that it depends on.
+
+        Raises:
+            DefinitionError: It holds the value of a secret, rather than a reference to one.
+        """
+        from fluentjobs.model.saved import to_dict
+
+        return to_dict(self._spec)
+
+    def save(self, path: PathText) -> None:
+        """Write `to_dict()` to a JSON file for `fj.load`. A failure leaves the file as it was.
+
+        Raises:
+            DefinitionError: It holds the value of a secret, rather than a reference to one.
+            JobFileError: The file cannot be written.
+        """
+        from fluentjobs.stages._saving import save
+
+        save(self._spec, path)
+
+    def to_python(self) -> str:
+        """The text of a module that builds this job, in a variable named `job`.
+
+        A secret whose value the job holds becomes a `fj.Secret.from_env`, and a comment says so.
+        """
+        from fluentjobs.stages._python_text import to_python
+
+        return to_python(self._spec)
+
     def _set_path(self, field: str, setting: str, path: PathText | None) -> Job[T]:
         return self._set(field, None if path is None else checks.path(setting, path))
 
