@@ -7,6 +7,7 @@ Public are the names in `__all__`, the stage classes in `fluentjobs.stages.*` an
 from typing import TYPE_CHECKING
 
 __all__ = [
+    "Argo",
     "AzureML",
     "Backend",
     "BackendError",
@@ -22,10 +23,13 @@ __all__ = [
     "LogLine",
     "MLEngine",
     "Payload",
+    "Pipeline",
+    "PipelineRun",
     "Reference",
     "Renderer",
     "Request",
     "Run",
+    "RunGroup",
     "Secret",
     "Slurm",
     "StageError",
@@ -39,14 +43,18 @@ __all__ = [
     "env",
     "get_run",
     "input_path",
+    "load",
     "output_path",
     "param",
+    "pipeline",
+    "submit_all",
     "toolkits",
 ]
 
 from fluentjobs import toolkits
 
 if TYPE_CHECKING:
+    from fluentjobs.backends.argo.backend import Argo
     from fluentjobs.backends.azureml.backend import AzureML
     from fluentjobs.backends.batchai.backend import BatchAI
     from fluentjobs.backends.dataproc.backend import Dataproc
@@ -66,18 +74,24 @@ if TYPE_CHECKING:
         UnsupportedError,
         WaitTimeoutError,
     )
+    from fluentjobs.files.load import load
     from fluentjobs.model.arguments import Reference, concat, env, input_path, output_path, param
     from fluentjobs.model.secrets import Secret
     from fluentjobs.runs.backend import Backend, Renderer
+    from fluentjobs.runs.group import RunGroup
     from fluentjobs.runs.payload import Payload, Request
+    from fluentjobs.runs.pipeline_run import PipelineRun
     from fluentjobs.runs.run import Run
     from fluentjobs.runs.status import LogLine, State, Status
     from fluentjobs.stages.job import Job
+    from fluentjobs.stages.pipeline import Pipeline, pipeline
     from fluentjobs.stages.start import define
+    from fluentjobs.sweeps import submit_all
 else:
     # Everything loads on first use, so that a program pays only for the backends it names and a
     # local job's supervisor, which lives in this package, starts without attrs.
     _BACKENDS = (
+        "Argo",
         "AzureML",
         "BatchAI",
         "Dataproc",
@@ -91,13 +105,18 @@ else:
         **{f"backends.{name.lower()}.backend": [name] for name in _BACKENDS},
         "backends.lookup": ["get_run"],
         "errors": [name for name in __all__ if name.endswith("Error")],
+        "files.load": ["load"],
         "model.arguments": ["Reference", "concat", "env", "input_path", "output_path", "param"],
         "model.secrets": ["Secret"],
         "runs.backend": ["Backend", "Renderer"],
+        "runs.group": ["RunGroup"],
+        "runs.pipeline_run": ["PipelineRun"],
         "runs.payload": ["Payload", "Request"],
         "runs.run": ["Run"],
         "runs.status": ["LogLine", "State", "Status"],
         "stages.job": ["Job"],
+        "stages.pipeline": ["Pipeline", "pipeline"],
+        "sweeps": ["submit_all"],
         "stages.start": ["define"],
     }
 

@@ -16,6 +16,7 @@ BACKENDS = (
     "Dataproc",
     "Kubernetes",
     "Kubernetes Spark",
+    "Argo",
     "Slurm",
     "BatchAI",
     "MLEngine",

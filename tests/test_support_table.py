@@ -30,12 +30,14 @@ COLUMNS = {
     "Dataproc": (DATAPROC, SPARK),
     "Kubernetes": (KUBERNETES, TORCH),
     "Kubernetes Spark": (KUBERNETES, SPARK.with_container_image(IMAGE)),
+    "Argo": (fj.Argo(namespace="ml"), TORCH),
     "Slurm": (fj.Slurm(container_runtime="apptainer"), TORCH),
     "BatchAI": (BATCH_AI, TORCH.with_std_out_err_path_prefix(LOGS)),
     "MLEngine": (ML_ENGINE, TORCH),
 }
 PLACES = {
     "Kubernetes": "pvc://claim",
+    "Argo": "pvc://claim",
     "AzureML": "azureml://datastores/d/paths",
     "Vertex": "gs://b",
     "Dataproc": "gs://b",
@@ -128,6 +130,8 @@ ROWS = {
         lambda j, _: j.define_init_container("fetch").with_image("i").attach(),
         "fetch",
     ),
+    "with_file_output": (lambda j, _: j.with_file_output("accuracy"), "accuracy"),
+    "with_caching": (lambda j, _: j.with_caching(), "memoize"),
     "with_override": (None, "overridden"),
 }
 OVERRIDES = {
@@ -136,6 +140,7 @@ OVERRIDES = {
     "Vertex": ("vertex", {"jobSpec": {"network": "overridden"}}),
     "Dataproc": ("dataproc", {"job": {"labels": {"a": "overridden"}}}),
     "Kubernetes": ("kubernetes", {"metadata": {"labels": {"a": "overridden"}}}),
+    "Argo": ("argo", {"spec": {"serviceAccountName": "overridden"}}),
     "Slurm": ("slurm", {"qos": "overridden"}),
     "BatchAI": ("batchai", {"properties": {"stdOutErrPathPrefix": "overridden"}}),
     "MLEngine": ("mlengine", {"trainingInput": {"network": "overridden"}}),
@@ -216,6 +221,7 @@ def test_every_option_of_a_job_has_a_row():
         ("Vertex", {"labels": 5}),
         ("Dataproc", {"job": {"labels": "a=b"}}),
         ("Kubernetes", {"metadata": "name"}),
+        ("Argo", {"metadata": "name"}),
     ],
 )
 def test_an_override_cannot_break_what_finds_the_run_again(column, patch):

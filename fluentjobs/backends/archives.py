@@ -22,11 +22,11 @@ def pack_tar(listing: Listing, packed: IO[bytes]) -> None:
             entry = tarfile.TarInfo(file.name)
             entry.size, entry.mtime = file.size, _WRITTEN
             entry.mode = 0o755 if file.executable else 0o644
-            with (listing.root / file.name).open("rb") as content:
+            with (listing.source / file.name).open("rb") as content:
                 tar.addfile(entry, content)
 
 
 def pack_zip(listing: Listing, packed: IO[bytes]) -> None:
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as bundle:
         for name in listing.names:
-            bundle.write(listing.root / name, name)
+            bundle.write(listing.source / name, name)

@@ -7,7 +7,9 @@ import os
 import posixpath
 import shutil
 import stat
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,7 +22,7 @@ IGNORE_FILES = (".gitignore", ".amlignore", ".gcloudignore", ".fluentjobsignore"
 NEVER_SHIPPED = frozenset({".git", ".hg", ".svn", "__pycache__", ".ipynb_checkpoints"})
 MOST_BYTES = 500 * 2**20
 MOST_FILES = 50_000
-_RUN_RECORDS = ("run.json", "slurm.json")
+_RUN_RECORDS = ("run.json", "slurm.json", "pipeline.json")
 _LARGEST_IGNORE_FILE = 2**20
 
 
@@ -42,6 +44,13 @@ class Listing(NamedTuple):
     root: Path
     files: tuple[File, ...]
     skipped: dict[str, str]  # Name -> reason.
+    snapshot: Path | None = None  # A copy that stands for the folder, and its digest.
+    snapshot_digest: str | None = None
+
+    @property
+    def source(self) -> Path:
+        """Where to read the files."""
+        return self.snapshot or self.root
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -65,6 +74,8 @@ class Listing(NamedTuple):
 
     def digest(self, root: Path | None = None) -> str:
         """A hash of names, modes and contents: of the folder, or of its copy at `root`."""
+        if self.snapshot_digest:
+            return self.snapshot_digest
         total = hashlib.sha256()
         for file in self.files:
             content = hashlib.sha256()
@@ -78,7 +89,7 @@ class Listing(NamedTuple):
         """Returns the copy's digest."""
         for name in self.names:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(self.root / name, folder / name)
+            shutil.copy(self.source / name, folder / name)
         return self.digest(folder)
 
     def check_unchanged(self, digest: str) -> None:
@@ -87,19 +98,55 @@ class Listing(NamedTuple):
             raise BackendError(f"with_code: {self.root} changed while it was read. Submit again.")
 
 
+class Snapshots:
+    """Each folder as it was when it was first listed, so that all jobs run the same code."""
+
+    def __init__(self, home: Path | None, listings: dict[str, Listing] | None = None) -> None:
+        self.home = home  # Where the copies go. With None they are only listed.
+        self.listings = listings or {}
+
+
+_snapshots: ContextVar[Snapshots | None] = ContextVar("snapshots", default=None)
+
+
+@contextmanager
+def using(kept: Snapshots) -> Iterator[Snapshots]:
+    token = _snapshots.set(kept)
+    try:
+        yield kept
+    finally:
+        _snapshots.reset(token)
+
+
+@contextmanager
+def snapshots() -> Iterator[Snapshots]:
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory(prefix="fluentjobs-") as home, using(Snapshots(Path(home))) as kept:
+        yield kept
+
+
 def list_code(folder: str, never: Iterable[Path] = ()) -> Listing:
     """What lies in the folder now, less what is ignored. Links are followed."""
+    kept = _snapshots.get()
+    if kept and folder in kept.listings:
+        return kept.listings[folder]
     root = Path(folder).expanduser().resolve()
     if not root.is_dir():
         raise DefinitionError(f"with_code: {root} is not a folder.")
     try:
         listing = _walk(root, {path.resolve() for path in never})
+        if kept and kept.home:
+            copy = kept.home / str(len(kept.listings))
+            listing = listing._replace(snapshot=copy, snapshot_digest=listing.copy_to(copy))
     except OSError as error:
         raise DefinitionError(f"with_code: {error}. Make it readable, or ignore it.") from None
     if not listing.files:
         raise DefinitionError(
             f"with_code: {root} has no file to ship; {listing.note() or 'it is empty.'}"
         )
+    if kept:
+        kept.listings[folder] = listing
     return listing
 
 

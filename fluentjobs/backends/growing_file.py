@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from fluentjobs.backends.http import Service
 
-_CHUNK = 8 * 2**20
 _LONGEST_LINE = 2**20
 
 
@@ -19,6 +18,8 @@ class GrowingFile:
 
     def read(self, service: Service, url: str, *, token: bool) -> Iterator[str]:
         """The whole lines since the last read. A file that is not there yet has none."""
+        from fluentjobs.backends.http import LARGEST_PART
+
         while True:
             reply = service.call(
                 "GET",
@@ -27,12 +28,12 @@ class GrowingFile:
                 allow=(404, 416),
                 token=token,
                 raw=True,
-                most_bytes=self.offset + _CHUNK,
+                most_bytes=self.offset + LARGEST_PART,
             )
             # A server may ignore the range and send the whole file.
             data = {200: reply.content[self.offset :], 206: reply.content}.get(reply.status, b"")
             yield from self.feed(data)
-            if len(data) < _CHUNK:
+            if len(data) < LARGEST_PART:
                 return
 
     def feed(self, data: bytes) -> Iterator[str]:

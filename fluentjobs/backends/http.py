@@ -14,11 +14,13 @@ from typing import Any, NamedTuple, TypeAlias
 from urllib.parse import urlsplit
 
 import requests
+from requests.adapters import HTTPAdapter
 from urllib3.exceptions import ConnectTimeoutError, InvalidHeader
 from urllib3.util import Retry
 
+from fluentjobs.backends.throttle import Throttle
 from fluentjobs.errors import BackendError
-from fluentjobs.runs.patience import PassingError, time_left
+from fluentjobs.runs.patience import PassingError, ThrottledError, time_left
 
 # Gives the headers that carry a token. The argument says that the last token was refused.
 Login: TypeAlias = Callable[[bool], Mapping[str, str]]
@@ -27,6 +29,8 @@ DEADLINE = 60  # Seconds for one request, from connecting to its last byte.
 _TRIES = 6
 _LONGEST_RETRY_AFTER = 120
 _LARGEST_REPLY = 64 * 2**20
+LARGEST_PART = 8 * 2**20  # What is read of the reply to a request for a range.
+_CONNECTIONS = 32
 _SLOWEST_UPLOAD = 50_000  # Bytes a second. A large body gets that much more time.
 
 
@@ -74,6 +78,10 @@ class Service:
         self._login, self._is_own, self._tls = login, is_own, tls
         self._session = requests.Session()
         self._session.auth = _no_netrc
+        for scheme in ("http://", "https://"):
+            self._session.mount(scheme, HTTPAdapter(pool_maxsize=_CONNECTIONS))
+        self._logging_in = threading.Lock()
+        self._throttles: dict[object, Throttle] = {}
 
     def get(self, url: str, **query: str | None) -> dict[str, Any]:
         return self.call("GET", url, query=query).data
@@ -126,10 +134,16 @@ class Service:
             body = json.dumps(body).encode()
             extra.setdefault("Content-Type", "application/json")
         refresh = refreshed = unclear = False
+        # Each host has its own quotas, one for reading and one for writing.
+        throttle = self._throttles.setdefault((parts.hostname, method == "GET"), Throttle())
+        error: PassingError = ThrottledError(f"{what} was not sent: the service asked for a pause")
         for attempt in range(1, _TRIES + 1):
             if pace:
                 pace()
-            sent = {**extra, **(self._login(refresh) if token else {})}
+            if not throttle.take_turn(time_left()):
+                break
+            with self._logging_in:
+                sent = {**extra, **(self._login(refresh) if token else {})}
             refresh, pause = False, None
             try:
                 reply = self._exchange(method, url, body, query, sent, most_bytes, not token)
@@ -142,6 +156,7 @@ class Service:
                 succeeded = 200 <= reply.status < 300
                 readable = raw or _is_object(reply, method)
                 if reply.status in allow or (succeeded and readable):
+                    throttle.accepted()
                     return reply
                 message = f"{what} answered {reply.status}: {explain(reply)}"
                 if reply.status == 401 and token and not refreshed and attempt < _TRIES:
@@ -149,11 +164,13 @@ class Service:
                     continue
                 if not succeeded and reply.status < 500 and reply.status not in (408, 429):
                     raise ServiceError(message, reply.status, unclear)
-                error = PassingError(message) if reply.status == 429 else UnclearError(message)
+                error = ThrottledError(message) if reply.status == 429 else UnclearError(message)
                 pause = _retry_after(reply)
             unclear |= isinstance(error, UnclearError)
             if pause is None:
                 pause = 0.25 * 2**attempt * random.uniform(0.5, 1)
+            if isinstance(error, ThrottledError):
+                throttle.refused(min(pause, _LONGEST_RETRY_AFTER))
             if (unclear and not repeatable) or attempt == _TRIES:
                 break
             if pause > min(_LONGEST_RETRY_AFTER, time_left()):
@@ -194,6 +211,8 @@ class Service:
                     if time.monotonic() > end:
                         raise requests.ReadTimeout
                     if most_bytes is not None and len(content) >= most_bytes:
+                        break
+                    if response.status_code == 206 and len(content) >= LARGEST_PART:
                         break
                     if most_bytes is None and len(content) > _LARGEST_REPLY:
                         raise BackendError(f"{self.name} sent more than 64 MiB in one reply.")
@@ -274,14 +293,16 @@ def _connection_error(what: str, fault: Exception) -> PassingError:
     return UnclearError(f"{what} lost its connection ({type(fault).__name__})")
 
 
-def pages(fetch: Callable[[str | None], dict[str, Any]], items: str, link: str) -> Iterator[Any]:
-    """Every item of a listing. An empty page that has a link to the next is not its end."""
+def pages(
+    fetch: Callable[[str | None], dict[str, Any]], items: str, link: str, most: int | None = None
+) -> Iterator[Any]:
+    """Every item of a listing, or of its first `most` pages. An empty page need not be its end."""
     seen: set[str] = set()
     following = None
     while True:
         page = fetch(following)
         yield from page.get(items) or ()
-        if not (following := page.get(link)):
+        if not (following := page.get(link)) or len(seen) + 1 == most:
             return
         if following in seen:
             raise BackendError(f"The service's listing of {items} goes round in a circle.")

@@ -9,7 +9,7 @@ from fluentjobs.model import checks
 from fluentjobs.runs.backend import Backend
 from fluentjobs.runs.run import Run
 
-_SCHEMES = ("local", "azureml", "vertex", "dataproc", "kubernetes", "slurm")
+_SCHEMES = ("local", "azureml", "vertex", "dataproc", "kubernetes", "argo", "slurm")
 
 
 def get_run(uri: str, backend: Backend[Any] | None = None) -> Run:

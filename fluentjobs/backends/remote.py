@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime, timezone
 from typing import Any, TypeVar
@@ -76,6 +76,18 @@ def create_named(
     if not is_same(job):
         raise another_job(run_id)
     return job
+
+
+def among(
+    listed: Iterable[dict[str, Any]], wanted: Mapping[str, T], key: Callable[[dict[str, Any]], str]
+) -> Iterator[tuple[T, dict[str, Any]]]:
+    """The wanted jobs of a listing, which is read no further than the last of them."""
+    missing = dict(wanted)
+    for job in listed:
+        if key(job) in missing:
+            yield missing.pop(key(job)), job
+            if not missing:
+                return
 
 
 def dig(data: object, *keys: str | int) -> Any:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from fluentjobs.backends.support import Review
 from fluentjobs.backends.surroundings import Surroundings
-from fluentjobs.launch import mpi, scripts, shell, variables
+from fluentjobs.launch import mpi, results, scripts, shell, variables
 from fluentjobs.launch.plan import Plan, Role
 from fluentjobs.model.arguments import Word, path_word
 from fluentjobs.model.program import Argv
@@ -42,6 +42,9 @@ class Startup(Surroundings):
         super().__init__(spec, plan, run_id, review, code)
         self.first: list[str] = []  # Lines that come before anything else.
         self.installs: list[str] = []  # What pip installs on each node.
+        self.store: str | None = None  # Keeps a file output: see `results.keeping`.
+        # For a renderer that wraps another: which text passes through its layer unchanged.
+        self.carries: Callable[[str], bool] = lambda _: True
         interpreter = spec.program.interpreter
         self.python = shell.text(path_word(interpreter)) if interpreter else "python"
 
@@ -80,12 +83,18 @@ class Startup(Surroundings):
                 lines += scripts.torch_from_rank(plan, scripts.MPI_RANK)
         if plan.batch_ai:
             lines += self._batch_ai_lines()
-        return [*lines, *shell.exports(plan.derived), shell.last_command(argv)]
+        lines += shell.exports(plan.derived)
+        if not self.store or (plan.kind == "tensorflow" and role.name != "master"):
+            return [*lines, shell.last_command(argv)]
+        ranks = {"ranks": "$RANK", "mpi": scripts.MPI_RANK, "single": "$FLUENTJOBS_NODE_RANK"}
+        rank = ranks.get(plan.kind) if plan.size > 1 else None
+        before, keep = results.keeping(self.spec, self.store)
+        return [*lines, *before, *results.after(shell.last_command(argv), rank, keep)]
 
     def by_role(self) -> list[str]:
         """The lines of a process where all roles share a command, and `$role` tells them apart."""
         roles = self.plan.roles
-        if len({role.argv for role in roles}) == 1:
+        if len(roles) == 1 or (len({role.argv for role in roles}) == 1 and not self.store):
             return self.process(roles[0])
         lines = ["case $role in"]
         for role in roles:
@@ -171,6 +180,7 @@ class Startup(Surroundings):
             "with_code": self._code,
             "preparation or requirements": self.spec.preparation or self.spec.requirements_file,
             "creating an output directory": self._directories,
+            "with_file_output": self.store,
             "a place known only on the node": self._late,
             "a variable made from another": derived.keys() - environment.keys(),
             "shell text or fj.env in the arguments": args is None,

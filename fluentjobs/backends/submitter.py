@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 import re
 import sys
+from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from attrs import evolve
@@ -15,15 +17,21 @@ from fluentjobs.launch.variables import TORCH_VARIABLES
 from fluentjobs.model import checks
 from fluentjobs.model.spec import JobSpec
 
+if TYPE_CHECKING:
+    from fluentjobs.runs.pipeline_run import PipelineDriver
+    from fluentjobs.runs.run import Run
+
 # A run id that names a folder.
 FOLDER_IDS = IdRule(
     "A-Za-z0-9", "A-Za-z0-9_.-", 100, "letters, digits and then also '-', '_' and '.'"
 )
 
+PIPELINE_RECORD = "pipeline.json"
+
 # Marks of a job that the submitter itself runs in. A new job would take its memory limit, and
 # an MPI launcher would start ranks on its nodes. Slurm's own configuration is not among them.
 _ALLOCATION = re.compile(
-    r"FLUENTJOBS_(RUN|NODE|MASTER|INPUT|OUTPUT|PYTORCH)_|AZ_BATCH(AI)?_|PBS_|LSB_|SRUN_"
+    r"FLUENTJOBS_(RUN|NODE|MASTER|INPUT|OUTPUT|PYTORCH|PIPELINE|VALUE)_|AZ_BATCH(AI)?_|PBS_|LSB_|SRUN_"
     r"|SLURM(?!_(CONF|CONF_SERVER|JWT|CLUSTERS)$)|OMPI_COMM_WORLD_|PMI_|PMIX_(?!MCA_)|MPI_LOCAL"
     rf"|TORCHELASTIC_|PET_|(TF_CONFIG|{'|'.join(TORCH_VARIABLES)})$"
 )
@@ -70,7 +78,20 @@ def folder_of(uri: str) -> Path:
     return Path(unquote(uri.partition("://")[2], errors="surrogateescape"))
 
 
-def run_uris(scheme: str, directory: Path, record: str = "run.json") -> list[str]:
-    """The newest first."""
-    records = sorted(directory.glob(f"[!.]*/{record}"), key=lambda file: -file.stat().st_mtime)
+def find_in_pipeline(folder: Path, driver: Callable[[Path], PipelineDriver]) -> Run | None:
+    """The pipeline in this folder, or the step that has it. None for any other folder."""
+    from fluentjobs.runs.pipeline_run import PipelineRun
+
+    if (folder / PIPELINE_RECORD).exists():
+        return PipelineRun(driver(folder))
+    if folder.parent.name != "steps" or not (folder.parent.parent / PIPELINE_RECORD).exists():
+        return None
+    steps = PipelineRun(driver(folder.parent.parent)).steps.values()
+    return next((step for step in steps if step.id == folder.name), None)
+
+
+def run_uris(scheme: str, directory: Path, record: str) -> list[str]:
+    """Jobs and pipelines, the newest first."""
+    found = (file for name in (record, PIPELINE_RECORD) for file in directory.glob(f"[!.]*/{name}"))
+    records = sorted(found, key=lambda file: -file.stat().st_mtime)
     return [folder_uri(scheme, file.parent) for file in records]

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from fluentjobs.backends.support import Review
 from fluentjobs.launch import scripts, shell, variables
 from fluentjobs.launch.plan import Plan
-from fluentjobs.model.arguments import path_word
+from fluentjobs.model.arguments import Reference, path_word
 from fluentjobs.model.checks import is_uri
 from fluentjobs.model.shell_text import ShellText
 from fluentjobs.model.spec import JobSpec
@@ -86,6 +86,18 @@ class Surroundings:
         self.set(variables.output_name(id), place, create=create)
         if self.plan.batch_ai:
             self.set(f"AZ_BATCHAI_OUTPUT_{id}", place)
+
+    def set_results(
+        self, default: Callable[[str], str | ShellText] = "/tmp/result-{}".format
+    ) -> None:
+        """Name the files of `with_file_output`, after the directories in which they may lie."""
+        for name, output in self.spec.file_outputs.items():
+            word = variables.result_word(output)
+            place = default(name) if word is None else shell.resolve(word, self.known)
+            self.set(
+                variables.output_name(name),
+                ShellText(shell.text(place)) if isinstance(place, Reference) else place,
+            )
 
     def locate(self, path: str) -> str:
         """A path or URI, with Batch AI's mount root replaced by where those mounts now lie."""

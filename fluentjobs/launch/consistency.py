@@ -26,7 +26,17 @@ _TORCH_LAUNCHER = (
 def data_variables(spec: JobSpec) -> list[str]:
     """The variables of all inputs and outputs, each of which must be its own."""
     ids: dict[str, str] = {}
-    for declared, naming in ((spec.inputs, input_name), (spec.outputs, output_name)):
+    for name, output in spec.file_outputs.items():
+        if name in spec.outputs:
+            raise DefinitionError(f"{name!r} is an output directory and a file output. Rename one.")
+        for variable in referenced(output.path or ""):
+            if variable.name in spec.file_outputs:
+                raise DefinitionError(f"with_file_output({name!r}): {variable!r} is no directory.")
+    for declared, naming in (
+        (spec.inputs, input_name),
+        (spec.outputs, output_name),
+        (spec.file_outputs, output_name),
+    ):
         for id in declared:
             name = naming(id)
             if ids.setdefault(name, id) != id:
@@ -38,6 +48,7 @@ def data_variables(spec: JobSpec) -> list[str]:
 
 def check_declared(spec: JobSpec, variables: Iterable[Variable]) -> None:
     """Every input and output that the job reads must be declared."""
+    outputs = {**spec.outputs, **spec.file_outputs}
     for variable in variables:
         id, is_input, any_case = variable.name, variable.kind == "input_path", False
         if variable.kind == "env":
@@ -45,7 +56,7 @@ def check_declared(spec: JobSpec, variables: Iterable[Variable]) -> None:
             if match is None or id in spec.environment:
                 continue
             id, is_input, any_case = match[3], match[2] == "INPUT", match[1] == "FLUENTJOBS"
-        declared: Collection[str] = spec.inputs if is_input else spec.outputs
+        declared: Collection[str] = spec.inputs if is_input else outputs
         if id not in (map(str.upper, declared) if any_case else declared):
             shown = f"${variable.name}" if variable.kind == "env" else repr(variable)
             kind = "input" if is_input else "output"

@@ -185,6 +185,7 @@ def _tensorflow_roles(spec: JobSpec, entry: Argv, extra: Argv) -> tuple[Role, ..
 def _expects_batch_ai(spec: JobSpec, reads: tuple[str, ...]) -> bool:
     return bool(
         spec.program.toolkit == "caffe2"  # It has no convention of its own for finding its shard.
+        or any(override.backend == "batchai" for override in spec.overrides)
         or spec.mounts
         or spec.mount_root
         or "AZ_BATCHAI_" in (spec.std_out_err_path_prefix or "")

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from fluentjobs.model.arguments import Variable, Word, parts, path_word
 from fluentjobs.model.shell_text import ShellText
 from fluentjobs.model.spec import JobSpec
+from fluentjobs.model.storage import FileOutput
 
 RUN_ID = "FLUENTJOBS_RUN_ID"
 PYTORCH_BACKEND = "FLUENTJOBS_PYTORCH_BACKEND"
@@ -65,6 +66,10 @@ def data_paths(spec: JobSpec) -> Iterator[str]:
         yield from filter(None, (output.path, output.prefix, output.suffix))
 
 
+def result_word(output: FileOutput) -> Word | None:
+    return path_word(output.path) if isinstance(output.path, str) else output.path
+
+
 def expanding_words(spec: JobSpec) -> list[Word | ShellText]:
     """Every word of the job in which something expands on the node."""
     program = spec.program
@@ -87,6 +92,7 @@ def expanding_words(spec: JobSpec) -> list[Word | ShellText]:
         *spec.extra_args,
         *spec.preparation,
         *spec.environment.values(),
+        *[result_word(output) or "" for output in spec.file_outputs.values()],
         *[path_word(path) for path in paths if path and "$" in path],
     )
     return [word for word in words if not isinstance(word, str)]

@@ -20,8 +20,8 @@ from fluentjobs.model.sizes import Amount, Gpu
 Entries: TypeAlias = Mapping[str, Any]
 
 _MAPPINGS = ("requests", "limits", "labels", "annotations", "nodeSelector")
-_LABEL = r"[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?"
-_SUBDOMAIN = rf"(?=[^/]{{1,253}}(/|$)){_LABEL}(\.{_LABEL})*"
+DNS_LABEL = "[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?"
+_SUBDOMAIN = rf"(?=[^/]{{1,253}}(/|$)){DNS_LABEL}(\.{DNS_LABEL})*"
 _VALUE = r"[A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?"
 KEY = re.compile(rf"({_SUBDOMAIN}/)?{_VALUE}", re.ASCII)
 VALUE = re.compile(f"({_VALUE})?", re.ASCII)
@@ -64,7 +64,7 @@ def wire(*groups: Entries) -> dict[str, Any]:
 def name(setting: str, value: object) -> str:
     """The name of a container or a volume."""
     allowed = "up to 63 lower-case letters, digits and '-', and not start with 'fluentjobs'"
-    return checks.matching(setting, value, f"(?!fluentjobs){_LABEL}", allowed)
+    return checks.matching(setting, value, f"(?!fluentjobs){DNS_LABEL}", allowed)
 
 
 def object_name(setting: str, value: object) -> str:

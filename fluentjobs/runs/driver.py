@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
-from typing import ClassVar, TypeAlias
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, ClassVar, TypeAlias
 
+from fluentjobs.errors import UnsupportedError
 from fluentjobs.runs.status import LogLine, Status
 
 # Each call yields the lines that have arrived since the last call, and then ends. Its argument says
@@ -28,6 +29,17 @@ class Driver(ABC):
 
     @abstractmethod
     def status(self) -> Status: ...
+
+    def survey(self, drivers: Sequence[Any]) -> dict[str, Status]:
+        """What one listing tells of these runs of the same backend, by URI. It may omit any."""
+        return {}
+
+    def result(self, name: str) -> bytes | None:
+        """A file output of a run that has succeeded, or None if it has none of that name."""
+        raise UnsupportedError(
+            f"The service of {self.uri} offers no way to fetch a file output. Have the job write "
+            "to an output directory, whose place is in run.outputs."
+        )
 
     @abstractmethod
     def log_reader(self, rank: int | None) -> LogReader: ...

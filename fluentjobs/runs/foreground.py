@@ -33,7 +33,8 @@ def attend(run: Run, timeout: float | None, check: bool) -> None:
 
 
 def _show_logs(run: Run, deadline: float) -> None:
-    watcher, attempt = Watcher(run), 1
+    watcher = Watcher(run)
+    attempts: dict[str | None, int] = {}
     read = run._driver.log_reader(None)
 
     def readable(ended: bool) -> Iterator[LogLine]:
@@ -51,9 +52,10 @@ def _show_logs(run: Run, deadline: float) -> None:
         if line is None:
             sys.stdout.flush()
         else:
-            if line.attempt is not None and line.attempt > attempt:
-                attempt = line.attempt
-                _write(sys.stderr, f"fluentjobs: attempt {attempt}")
+            if line.attempt is not None and line.attempt > attempts.get(line.step, 1):
+                attempts[line.step] = line.attempt
+                whose = f" of {line.step}" if line.step else ""
+                _write(sys.stderr, f"fluentjobs: attempt {line.attempt}{whose}")
             _write(sys.stderr if line.stream == "stderr" else sys.stdout, str(line))
         if time.monotonic() >= watcher.deadline:
             watcher.deadline = math.inf

@@ -20,6 +20,10 @@ class PassingError(BackendError):
     """The service did not answer properly, and may if it is asked again."""
 
 
+class ThrottledError(PassingError):
+    """The service asked us to slow down. The request had no effect."""
+
+
 @contextmanager
 def until(deadline: float) -> Iterator[None]:
     """No request inside outlasts the deadline, except that there is always time for one look."""

@@ -103,6 +103,30 @@ class Run:
             return read(False)
         return (line for line in Watcher(self).follow(read) if line is not None)
 
+    def read_output(self, name: str) -> str:
+        """The text of a `with_file_output`, less one final line break, once the run has succeeded.
+
+        Raises:
+            BackendError: The run has not succeeded, or has no such text.
+            UnsupportedError: The backend offers no way to fetch it.
+        """
+        checks.identifier("read_output", name)
+        status = self.status()
+        content = self._driver.result(name) if status.state is State.SUCCEEDED else None
+        if content is None:
+            why = "Declare it with with_file_output."
+            if status.state is not State.SUCCEEDED:
+                why = f"It is {status}" + ("." if status.state.is_final else "; wait() first.")
+            raise BackendError(f"The run {self.id} has no file output {name!r}. {why}", self.id)
+        try:
+            return content.decode().removesuffix("\n")
+        except UnicodeDecodeError:
+            raise BackendError(
+                f"The file output {name!r} of {self.id} is not UTF-8 text. Write other data to an "
+                "output directory.",
+                self.id,
+            ) from None
+
     def cancel(self) -> None:
         """Stop the run; one that has ended stays as it is. A service may take a while: `wait`."""
         self._driver.cancel()

@@ -54,12 +54,15 @@ class LogLine:
         rank: The process that wrote it; None for preparation commands and launchers.
         stream: Where it was written.
         attempt: 1, and one more for each retry.
+        step: In a pipeline's logs, the step that wrote it.
     """
 
     text: str
     rank: int | None = None
     stream: Literal["stdout", "stderr"] | None = None
     attempt: int | None = None
+    step: str | None = None
 
     def __str__(self) -> str:
-        return self.text if self.rank is None else f"[{self.rank}] {self.text}"
+        source = " ".join(str(part) for part in (self.step, self.rank) if part is not None)
+        return f"[{source}] {self.text}" if source else self.text

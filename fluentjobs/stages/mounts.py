@@ -20,7 +20,12 @@ class _MountStage(Stage):
 
     def _account(self, name: str) -> Step:
         allowed = "an Azure storage account's name: 3 to 24 lower-case letters and digits"
-        account = checks.matching("with_storage_account_name", name, "[a-z0-9]{3,24}", allowed)
+        account = checks.matching(
+            "with_storage_account_name",
+            name,
+            "[a-z0-9]{3,24}|<AZURE_BATCHAI_STORAGE_ACCOUNT>",
+            allowed,
+        )
         return self._step, "account", SET, account
 
     def _mount_path(self, path: checks.PathText) -> Step:

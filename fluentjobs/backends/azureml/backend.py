@@ -14,7 +14,7 @@ from fluentjobs.backends.azureml.render import ENVIRONMENT, IDS, render
 from fluentjobs.backends.endpoints import check_endpoint
 from fluentjobs.model import checks
 from fluentjobs.model.spec import JobSpec
-from fluentjobs.runs.backend import Backend
+from fluentjobs.runs.backend import Backend, Submission
 from fluentjobs.runs.payload import Payload
 
 if TYPE_CHECKING:
@@ -72,9 +72,10 @@ class AzureML(Backend[toolkits.Toolkit]):
     def _render(self, spec: JobSpec, run_id: str | None, reveal_secrets: bool) -> Payload:
         return render(spec, self, run_id).payload
 
-    def _submit(self, spec: JobSpec, run_id: str | None) -> Run:
+    def _prepare(self, spec: JobSpec, run_id: str | None) -> Submission:
         id = IDS.for_submit(spec.name, run_id)
-        return self._client.submit(render(spec, self, id), id, may_exist=run_id is not None)
+        rendered, may_exist = render(spec, self, id, submitting=True), run_id is not None
+        return Submission(id, lambda: self._client.submit(rendered, id, may_exist=may_exist))
 
     def list_runs(self) -> Iterator[Run]:
         """Yield the jobs of the workspace, whoever made them; with `experiment`, only its own."""

@@ -11,10 +11,9 @@ from fluentjobs.backends import remote
 from fluentjobs.backends.azureml import render
 from fluentjobs.backends.azureml.driver import AzureMLDriver
 from fluentjobs.backends.azureml.workspace import Workspace
-from fluentjobs.backends.http import pages
-from fluentjobs.backends.progress import uploading
 from fluentjobs.backends.remote import dig
 from fluentjobs.errors import BackendError
+from fluentjobs.runs.progress import bar
 from fluentjobs.runs.run import Run
 
 if TYPE_CHECKING:
@@ -90,13 +89,13 @@ class Client:
         folder = f"{container.rstrip('/')}/{_FOLDER}"
 
         def put(name: str) -> int:
-            content = (code.listing.root / name).read_bytes()
+            content = (code.listing.source / name).read_bytes()
             url = f"{folder}/{quote(name, errors='surrogateescape')}?{signature}"
             self._service.call("PUT", url, content, headers=_BLOB_HEADERS, token=False, raw=True)
             return len(content)
 
         size = sum(file.size for file in code.listing.files)
-        with uploading(size) as advance, ThreadPoolExecutor(8) as pool:
+        with bar("Uploading code", size, "B") as advance, ThreadPoolExecutor(8) as pool:
             for sent in pool.map(put, code.listing.names):
                 advance(sent)
         # The version is registered last, so that one which exists is whole.
@@ -107,11 +106,7 @@ class Client:
 
     def list_runs(self) -> Iterator[Run]:
         workspace, experiment = self._workspace, self._backend.experiment
-
-        def page(link: str | None) -> dict[str, Any]:
-            return self._service.get(workspace.redirected(link) if link else workspace.url("/jobs"))
-
-        for job in pages(page, "value", "nextLink"):
+        for job in workspace.jobs():
             if experiment in (None, dig(job, "properties", "experimentName")):
                 yield Run(AzureMLDriver(workspace, job["name"], job))
 

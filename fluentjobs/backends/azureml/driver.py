@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
+from fluentjobs.backends.azureml.places import RESULTS
 from fluentjobs.backends.azureml.workspace import Workspace
 from fluentjobs.backends.growing_file import GrowingFile
 from fluentjobs.backends.http import ServiceError, describe
-from fluentjobs.backends.remote import dig, ran_out, state_of
+from fluentjobs.backends.remote import among, dig, ran_out, state_of
 from fluentjobs.errors import BackendError, DefinitionError
 from fluentjobs.model.quantities import seconds
 from fluentjobs.runs.driver import Driver, LogReader
@@ -37,6 +38,7 @@ class AzureMLDriver(Driver):
 
     def __init__(self, workspace: Workspace, name: str, job: dict[str, Any]) -> None:
         self._workspace, self.id = workspace, name
+        self._experiment = dig(job, "properties", "experimentName") or "Default"
         backend = workspace.backend
         self.uri = f"azureml://{backend.subscription_id}/{backend.resource_group}/{backend.workspace}/{name}"
         self.url = dig(job, "properties", "services", "Studio", "endpoint") or (
@@ -54,7 +56,22 @@ class AzureMLDriver(Driver):
         )
 
     def status(self) -> Status:
-        job = self._get()
+        return self._judge(self._get())
+
+    def survey(self, drivers: Sequence[AzureMLDriver]) -> dict[str, Status]:
+        """The listing has no filter for them, so it is read only while that is the cheaper way."""
+        listed = self._workspace.jobs(most_pages=len(drivers) // 2)
+        found = among(listed, {driver.id: driver for driver in drivers}, lambda job: job["name"])
+        return {driver.uri: driver._judge(job.get("properties")) for driver, job in found}
+
+    def result(self, name: str) -> bytes | None:
+        url = self._workspace.artifact(self._experiment, self.id, f"{RESULTS}/{name}")
+        if url is None:
+            return None
+        reply = self._workspace.service.call("GET", url, allow=(404,), token=False, raw=True)
+        return None if reply.status == 404 else reply.content
+
+    def _judge(self, job: object) -> Status:
         raw = dig(job, "status")
         state, unknown = state_of(raw, _STATES)
         if state not in (State.FAILED, State.CANCELLED):

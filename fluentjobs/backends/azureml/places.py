@@ -11,6 +11,8 @@ from fluentjobs.model.checks import is_uri
 from fluentjobs.model.shell_text import ShellText
 from fluentjobs.model.storage import Output
 
+RESULTS = "outputs/fluentjobs"  # The service uploads ./outputs when the job ends.
+
 _DEFAULT_PREFIX = "azureml://datastores/workspaceblobstore/paths/fluentjobs"
 _READABLE = ("azureml:", "https://", "wasbs://", "abfss://", "adl://")
 _WRITABLE = ("azureml://", "wasbs://", "abfss://", "adl://")
@@ -70,4 +72,7 @@ def declare_places(startup: Startup, workspace: str, review: Review) -> dict[str
         )
     for id, output in spec.outputs.items():
         startup.set_output(id, write(id, output), create=False)
+    if spec.file_outputs and not spark:
+        startup.set_results()
+        startup.store = f'mkdir -p {RESULTS} && cat <"$2" >"{RESULTS}/$1"'
     return {"inputs": inputs or None, "outputs": outputs or None}

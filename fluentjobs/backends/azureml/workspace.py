@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 import time
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
 
 from fluentjobs.backends.azureml.render import HOST, url, workspace_id
-from fluentjobs.backends.http import Service
+from fluentjobs.backends.http import Service, pages
 from fluentjobs.backends.remote import dig
 from fluentjobs.errors import BackendError
 from fluentjobs.runs.patience import PassingError
@@ -66,6 +68,19 @@ class Workspace:
         if not dig(hosts, "api"):
             raise BackendError(f"The workspace {self.backend.workspace} names no run history.")
         return f"{self.redirected(hosts['api']).rstrip('/')}/history/v1.0{self.id}"
+
+    def jobs(self, most_pages: int | None = None) -> Iterator[dict[str, Any]]:
+        def page(link: str | None) -> dict[str, Any]:
+            return self.service.get(self.redirected(link) if link else self.url("/jobs"))
+
+        return pages(page, "value", "nextLink", most_pages)
+
+    def artifact(self, experiment: str, name: str, path: str) -> str | None:
+        """The signed URL of a file that the service uploaded from the job's folder."""
+        url = f"{self._history}/experiments/{quote(experiment, safe='')}/runs/{name}"
+        found = self.service.find(f"{url}/artifacts/contentinfo?path={quote(path, safe='')}")
+        signed: str | None = dig(found, "contentUri")
+        return signed
 
     def details(self, name: str) -> dict[str, Any]:
         """A job's error and log files, which the job itself does not have. Empty at first."""

@@ -15,7 +15,7 @@ from fluentjobs.backends.endpoints import check_endpoint
 from fluentjobs.backends.google.names import PROJECT, REGION, check_location
 from fluentjobs.model import checks
 from fluentjobs.model.spec import JobSpec
-from fluentjobs.runs.backend import Backend
+from fluentjobs.runs.backend import Backend, Submission
 from fluentjobs.runs.payload import Payload
 
 if TYPE_CHECKING:
@@ -58,9 +58,10 @@ class Dataproc(Backend[toolkits.Spark]):
     def _render(self, spec: JobSpec, run_id: str | None, reveal_secrets: bool) -> Payload:
         return render(spec, self, run_id).payload
 
-    def _submit(self, spec: JobSpec, run_id: str | None) -> Run:
+    def _prepare(self, spec: JobSpec, run_id: str | None) -> Submission:
         id = IDS.for_submit(spec.name, run_id)
-        return self._client.submit(render(spec, self, id), id)
+        rendered = render(spec, self, id)
+        return Submission(id, lambda: self._client.submit(rendered, id))
 
     def list_runs(self) -> Iterator[Run]:
         """Yield the jobs of the cluster, whoever made them."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from fluentjobs.backends import remote
@@ -68,7 +68,7 @@ class Client:
 
 class DataprocDriver(Driver):
     def __init__(self, service: Service, backend: Dataproc, job: dict[str, Any]) -> None:
-        self._service, self._endpoint = service, backend.endpoint
+        self._service, self._backend = service, backend
         self.id = dig(job, "reference", "jobId")
         self._resource = f"{collection(backend)}/{self.id}"
         self.uri = f"dataproc://{backend.project}/{backend.region}/{self.id}"
@@ -83,7 +83,22 @@ class DataprocDriver(Driver):
         return self._service.get(self._resource)
 
     def status(self) -> Status:
-        status = self._get().get("status")
+        return self._judge(self._get())
+
+    def survey(self, drivers: Sequence[DataprocDriver]) -> dict[str, Status]:
+        """Only the active jobs are listed, for a cluster's history may be long."""
+        query = {"clusterName": self._backend.cluster, "jobStateMatcher": "ACTIVE"}
+
+        def page(token: str | None) -> dict[str, Any]:
+            return self._service.get(collection(self._backend), **query, pageToken=token)
+
+        listed = pages(page, "jobs", "nextPageToken", most=len(drivers))
+        ours = {driver.id: driver for driver in drivers}
+        found = remote.among(listed, ours, lambda job: dig(job, "reference", "jobId"))
+        return {driver.uri: driver._judge(job) for driver, job in found}
+
+    def _judge(self, job: dict[str, Any]) -> Status:
+        status = job.get("status")
         state, unknown = remote.state_of(dig(status, "state"), _STATES)
         return Status(
             state, 0 if state is State.SUCCEEDED else None, unknown or dig(status, "details")
@@ -111,4 +126,4 @@ class DataprocDriver(Driver):
     def log_reader(self, rank: int | None) -> LogReader:
         if rank:  # The driver, rank 0, is all that the service has output of.
             return lambda _: iter(())
-        return Reader(self._service, self._endpoint, self._get)
+        return Reader(self._service, self._backend.endpoint, self._get)

@@ -12,8 +12,8 @@ from typing import IO, Any
 from fluentjobs.backends.archives import pack_tar, pack_zip
 from fluentjobs.backends.google.staging import Archive, object_url, upload_url
 from fluentjobs.backends.http import Service
-from fluentjobs.backends.progress import uploading
 from fluentjobs.errors import BackendError
+from fluentjobs.runs.progress import bar
 
 _CHUNK = 8 * 2**20  # A multiple of 256 KiB, as resumable uploads need.
 
@@ -32,7 +32,7 @@ def upload_code(
             _upload(service, endpoint, archive.uri, packed)
     for name in singly:
         if is_missing(archive.beside(name)):
-            content = (archive.listing.root / name).read_bytes()
+            content = (archive.listing.source / name).read_bytes()
             archive.listing.check_unchanged(archive.digest)
             _upload(service, endpoint, archive.beside(name), io.BytesIO(content))
 
@@ -47,7 +47,7 @@ def _upload(service: Service, endpoint: str | None, uri: str, content: IO[bytes]
     # With its checksum stated, the service stores no damaged object under this name.
     md5 = base64.b64encode(checksum.digest()).decode()
     headers = {"X-Goog-Hash": f"md5={md5}", "Content-Type": "application/octet-stream"}
-    with uploading(size) as advance:
+    with bar("Uploading code", size, "B") as advance:
         if size <= _CHUNK:
             url = upload_url(endpoint, uri, "media")
             # 412: it exists, from another submitter or from a try whose reply was lost.

@@ -15,19 +15,35 @@ from fluentjobs import toolkits
 from fluentjobs.backends.kubernetes.kinds import JOB_KINDS
 from fluentjobs.backends.kubernetes.render import IDS, render
 from fluentjobs.model import checks
+from fluentjobs.model.pods import DNS_LABEL
 from fluentjobs.model.spec import JobSpec
-from fluentjobs.runs.backend import Backend
+from fluentjobs.runs.backend import Backend, Submission
 from fluentjobs.runs.payload import Payload
 
 if TYPE_CHECKING:
     from fluentjobs.backends.kubernetes.client import Client
     from fluentjobs.runs.run import Run
 
-_NAME = "[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?"
+
+@frozen(kw_only=True, slots=False)
+class ClusterChoice:
+    namespace: str | None = None
+    context: str | None = None
+    kubeconfig: str | os.PathLike[str] | None = None
+
+    def __attrs_post_init__(self) -> None:
+        backend = type(self).__name__
+        if self.namespace is not None:
+            allowed = "lower-case letters, digits and '-'"
+            checks.matching(f"{backend}(namespace=)", self.namespace, DNS_LABEL, allowed)
+        if self.context is not None:
+            checks.line(f"{backend}(context=)", self.context)
+        if self.kubeconfig is not None:
+            checks.path(f"{backend}(kubeconfig=)", self.kubeconfig)
 
 
 @frozen(kw_only=True, slots=False)
-class Kubernetes(Backend[toolkits.Toolkit]):
+class Kubernetes(ClusterChoice, Backend[toolkits.Toolkit]):
     """A Kubernetes cluster.
 
     Attributes:
@@ -36,19 +52,6 @@ class Kubernetes(Backend[toolkits.Toolkit]):
         kubeconfig: By default `$KUBECONFIG` or `~/.kube/config`, and else the pod's own account.
     """
 
-    namespace: str | None = None
-    context: str | None = None
-    kubeconfig: str | os.PathLike[str] | None = None
-
-    def __attrs_post_init__(self) -> None:
-        if self.namespace is not None:
-            allowed = "lower-case letters, digits and '-'"
-            checks.matching("Kubernetes(namespace=)", self.namespace, _NAME, allowed)
-        if self.context is not None:
-            checks.line("Kubernetes(context=)", self.context)
-        if self.kubeconfig is not None:
-            checks.path("Kubernetes(kubeconfig=)", self.kubeconfig)
-
     @cached_property
     def _client(self) -> Client:
         from fluentjobs.backends.kubernetes.client import Client
@@ -56,12 +59,12 @@ class Kubernetes(Backend[toolkits.Toolkit]):
         return Client(self)
 
     def _render(self, spec: JobSpec, run_id: str | None, reveal_secrets: bool) -> Payload:
-        return render(spec, self.namespace, self.context, run_id, reveal_secrets).payload
+        return render(spec, self, run_id, reveal_secrets).payload
 
-    def _submit(self, spec: JobSpec, run_id: str | None) -> Run:
+    def _prepare(self, spec: JobSpec, run_id: str | None) -> Submission:
         id = IDS.for_submit(spec.name, run_id)
-        rendered = render(spec, self.namespace, self.context, id, reveal=True)
-        return self._client.submit(rendered, id)
+        rendered = render(spec, self, id, reveal=True)
+        return Submission(id, lambda: self._client.submit(rendered, id))
 
     def list_runs(self) -> Iterator[Run]:
         """Yield the jobs in the namespace that fluentjobs made."""
@@ -74,7 +77,9 @@ class Kubernetes(Backend[toolkits.Toolkit]):
 
 
 def _parse(uri: str) -> tuple[str | None, str, str, str]:
-    match = re.fullmatch(rf"kubernetes://([^/]*)/({_NAME})/({'|'.join(JOB_KINDS)})/({_NAME})", uri)
+    match = re.fullmatch(
+        rf"kubernetes://([^/]*)/({DNS_LABEL})/({'|'.join(JOB_KINDS)})/({DNS_LABEL})", uri
+    )
     if match is None:
         raise checks.bad("fj.get_run", uri, "it must be kubernetes://CONTEXT/NAMESPACE/jobs/NAME.")
     return unquote(match[1]) or None, match[2], match[3], match[4]

@@ -17,11 +17,11 @@ from fluentjobs.errors import BackendError, UnsupportedError
 from fluentjobs.runs.run import Run
 
 if TYPE_CHECKING:
-    from fluentjobs.backends.kubernetes.backend import Kubernetes
+    from fluentjobs.backends.kubernetes.backend import ClusterChoice
 
 
 class Client:
-    def __init__(self, backend: Kubernetes) -> None:
+    def __init__(self, backend: ClusterChoice) -> None:
         self._cluster = Cluster(backend)
         self._service = self._cluster.service
 
@@ -31,18 +31,19 @@ class Client:
         return kind.operator is None or kind.plural in served
 
     def submit(self, rendered: Rendered, run_id: str) -> Run:
-        payload, kind = rendered
+        payload, kind, needs = rendered
         mark = payload.body["metadata"]["annotations"][kinds.FINGERPRINT]
 
         def is_same(job: dict[str, Any]) -> bool:
             return bool(dig(job, "metadata", "annotations", kinds.FINGERPRINT) == mark)
 
         with remote.submitting(run_id):
-            if not self._serves(kind):
-                raise UnsupportedError(
-                    f"This job is a {kind.name} ({kind.api_version}), which the cluster does not "
-                    f"serve. Install {kind.operator}."
-                )
+            for needed in dict.fromkeys((kind, *needs)):
+                if not self._serves(needed):
+                    raise UnsupportedError(
+                        f"This job needs a {needed.name} ({needed.api_version}), which the cluster "
+                        f"does not serve. Install {needed.operator}."
+                    )
             address = self._cluster.url(f"{kind.path(kinds.NAMESPACE)}/{run_id}")
             job = earlier = self._service.find(address)
             if job is None:
@@ -60,9 +61,12 @@ class Client:
                 if earlier is None:
                     self._withdraw(address, run_id, error)
                 raise
-        driver = KubernetesDriver(self._cluster, kind, job)
-        driver.notes = payload.notes
-        return Run(driver)
+        run = self._run(kind, job)
+        run._driver.notes = payload.notes
+        return run
+
+    def _run(self, kind: kinds.Kind, job: dict[str, Any]) -> Run:
+        return Run(KubernetesDriver(self._cluster, kind, job))
 
     def _create(
         self,
@@ -111,7 +115,7 @@ class Client:
                 ):
                     # An MPIJob's launcher is a Job with the same label.
                     if job["metadata"]["name"] == job["metadata"]["labels"][kinds.RUN_LABEL]:
-                        yield Run(KubernetesDriver(self._cluster, kind, job))
+                        yield self._run(kind, job)
             except ServiceError as error:
                 if error.status != 403 or kind is kinds.JOB:
                     raise
@@ -119,4 +123,4 @@ class Client:
 
     def find(self, kind: kinds.Kind, name: str) -> Run:
         job = self._service.get(self._cluster.url(f"{kind.path(kinds.NAMESPACE)}/{name}"))
-        return Run(KubernetesDriver(self._cluster, kind, job))
+        return self._run(kind, job)

@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fluentjobs.backends.http import Service, pages
-from fluentjobs.backends.kubernetes.kinds import NAMESPACE
+from fluentjobs.backends.kubernetes.kinds import NAMESPACE, PODS, RUN_LABEL
 from fluentjobs.errors import BackendError
 
 if TYPE_CHECKING:
-    from fluentjobs.backends.kubernetes.backend import Kubernetes
+    from fluentjobs.backends.kubernetes.backend import ClusterChoice
 
 _OWN_NAMESPACE = Path("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
 
 
 class Cluster:
-    def __init__(self, backend: Kubernetes) -> None:
+    def __init__(self, backend: ClusterChoice) -> None:
         self._file = os.fspath(
             backend.kubeconfig or os.environ.get("KUBECONFIG") or "~/.kube/config"
         )
@@ -82,6 +82,18 @@ class Cluster:
 
     def url(self, path: str) -> str:
         return self._host + path.replace(NAMESPACE, self.namespace)
+
+    def of_runs(self, path: str, ids: Sequence[str]) -> Iterator[dict[str, Any]]:
+        """The objects that belong to these runs, asked for a hundred runs at a time."""
+        for start in range(0, len(ids), 100):
+            some = ids[start : start + 100]
+            wanted = f" in ({','.join(some)})" if some[1:] else f"={some[0]}"
+            yield from self.items(path, labelSelector=RUN_LABEL + wanted)
+
+    def pods(self, *ids: str) -> list[dict[str, Any]]:
+        """The oldest first."""
+        pods = self.of_runs(PODS, ids)
+        return sorted(pods, key=lambda pod: pod["metadata"]["creationTimestamp"])
 
     def items(self, path: str, **selectors: str) -> Iterator[dict[str, Any]]:
         def page(token: str | None) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from fluentjobs.backends.kubernetes.kinds import FIRST_RANK
+from fluentjobs.backends.kubernetes.kinds import CANCELLED, FIRST_RANK
 from fluentjobs.backends.remote import dig
 from fluentjobs.runs.status import State, Status
 
@@ -35,6 +35,20 @@ def outcome(job: dict[str, Any]) -> tuple[State | None, str | None]:
     return None, reason
 
 
+def status(job: dict[str, Any], pods: list[dict[str, Any]]) -> Status | None:
+    """None for a job that has no pods yet."""
+    state, reason = outcome(job)
+    if state is State.SUCCEEDED:
+        return Status(state, 0)
+    if dig(job, "metadata", "annotations", CANCELLED):
+        if pods:
+            return Status(State.RUNNING, message=f"cancelled; {len(pods)} pod(s) are stopping")
+        return Status(State.CANCELLED)
+    if state is not None:
+        return _failure(state, reason, pods)
+    return _progress(pods) if pods else None
+
+
 def rank(pod: dict[str, Any]) -> int | None:
     """The pod's node rank. An MPI launcher has all ranks' output, and so no rank of its own."""
     metadata = pod["metadata"]
@@ -56,7 +70,7 @@ def _containers(pod: dict[str, Any]) -> list[dict[str, Any]]:
     return [*status.get("containerStatuses", ()), *status.get("initContainerStatuses", ())]
 
 
-def failure(state: State, reason: str | None, pods: list[dict[str, Any]]) -> Status:
+def _failure(state: State, reason: str | None, pods: list[dict[str, Any]]) -> Status:
     failed = [pod for pod in pods if dig(pod, "status", "phase") == "Failed"]
     if state is State.TIMED_OUT or not failed:
         return Status(state, message=reason)
@@ -82,7 +96,7 @@ def failure(state: State, reason: str | None, pods: list[dict[str, Any]]) -> Sta
     return Status(state, ended.get("exitCode"), message, rank(pod))
 
 
-def progress(pods: list[dict[str, Any]]) -> Status:
+def _progress(pods: list[dict[str, Any]]) -> Status:
     """Kubernetes never fails a job for these reasons; it only waits."""
     started = any(dig(pod, "status", "phase") in ("Running", "Succeeded") for pod in pods)
     state = State.RUNNING if started else State.PENDING

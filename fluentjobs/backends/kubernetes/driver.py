@@ -4,20 +4,19 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 from urllib.parse import quote
 
 from fluentjobs.backends.http import ServiceError
-from fluentjobs.backends.kubernetes import diagnosis, kinds
+from fluentjobs.backends.kubernetes import diagnosis, kinds, termination
 from fluentjobs.backends.kubernetes.cluster import Cluster
-from fluentjobs.backends.kubernetes.logs import PodLog
+from fluentjobs.backends.kubernetes.logs import reader
 from fluentjobs.backends.remote import dig
 from fluentjobs.runs.driver import Driver, LogReader
-from fluentjobs.runs.status import LogLine, State, Status
+from fluentjobs.runs.status import State, Status
 
-_PODS = kinds.Kind("v1", "Pod").path(kinds.NAMESPACE)
 _EVENTS = kinds.Kind("v1", "Event").path(kinds.NAMESPACE)
 # Each makes the kind's controller delete the pods and start no more, and keeps the job's record.
 _STOP = {
@@ -38,12 +37,8 @@ class KubernetesDriver(Driver):
         context = quote(cluster.context or "", safe="")
         self.uri = f"kubernetes://{context}/{cluster.namespace}/{kind.plural}/{self.id}"
         self.url = None
+        self._has_results = bool(dig(job, "metadata", "annotations", kinds.RESULTS))
         self.outputs = json.loads(dig(job, "metadata", "annotations", kinds.OUTPUTS) or "{}")
-
-    def _pods(self) -> list[dict[str, Any]]:
-        """The oldest first."""
-        pods = self._cluster.items(_PODS, labelSelector=f"{kinds.RUN_LABEL}={self.id}")
-        return sorted(pods, key=lambda pod: pod["metadata"]["creationTimestamp"])
 
     def _job(self) -> dict[str, Any] | None:
         job = self._cluster.service.find(self._address)
@@ -54,23 +49,32 @@ class KubernetesDriver(Driver):
         if job is None:
             return Status(State.CANCELLED, message=f"the {self._kind.name} was deleted")
         state, reason = diagnosis.outcome(job)
-        if state is State.SUCCEEDED:
-            return Status(state, 0)
-        pods = self._pods()
-        if dig(job, "metadata", "annotations", kinds.CANCELLED):
-            if pods:
-                return Status(State.RUNNING, message=f"cancelled; {len(pods)} pod(s) are stopping")
-            return Status(State.CANCELLED)
-        if state is not None:
-            return diagnosis.failure(state, reason, pods)
-        if pods:
-            return diagnosis.progress(pods)
+        pods = [] if state is State.SUCCEEDED else self._cluster.pods(self.id)
+        if status := diagnosis.status(job, pods):
+            return status
         with suppress(ServiceError):  # Not everyone may read events.
             # A job whose pods cannot be created says so nowhere else.
             events = self._cluster.items(_EVENTS, fieldSelector=f"involvedObject.uid={self._uid}")
             warnings = [event["message"] for event in events if event.get("type") == "Warning"]
             reason = warnings[-1] if warnings else reason
         return Status(State.PENDING, message=reason)
+
+    def survey(self, drivers: Sequence[KubernetesDriver]) -> dict[str, Status]:
+        cluster, statuses = self._cluster, {}
+        jobs = {
+            job["metadata"]["uid"]: job
+            for kind in {driver._kind for driver in drivers}
+            for job in cluster.of_runs(kind.path(kinds.NAMESPACE), [d.id for d in drivers])
+        }
+        pods: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
+        for pod in cluster.pods(*(driver.id for driver in drivers)):
+            pods[pod["metadata"]["labels"][kinds.RUN_LABEL]].append(pod)
+        for driver in drivers:
+            if job := jobs.get(driver._uid):
+                statuses[driver.uri] = diagnosis.status(job, pods[driver.id]) or Status(
+                    State.PENDING
+                )
+        return statuses
 
     def cancel(self) -> None:
         job, service = self._job(), self._cluster.service
@@ -85,19 +89,12 @@ class KubernetesDriver(Driver):
             }
             headers = {"Content-Type": "application/merge-patch+json"}
             service.call("PATCH", self._address, patch, headers=headers, allow=(404,))
-        for pod in self._pods():  # Controllers leave those that have ended.
-            url = self._cluster.url(f"{_PODS}/{pod['metadata']['name']}")
+        for pod in self._cluster.pods(self.id):  # Controllers leave those that have ended.
+            url = self._cluster.url(f"{kinds.PODS}/{pod['metadata']['name']}")
             service.call("DELETE", url, allow=(404,))
 
+    def result(self, name: str) -> bytes | None:
+        return termination.result(self._cluster.pods(self.id), name) if self._has_results else None
+
     def log_reader(self, rank: int | None) -> LogReader:
-        logs: defaultdict[str, PodLog] = defaultdict(PodLog)
-
-        def read(ended: bool) -> Iterator[LogLine]:
-            for pod in self._pods():
-                own, name = diagnosis.rank(pod), pod["metadata"]["name"]
-                if rank in (None, own):
-                    url = self._cluster.url(f"{_PODS}/{name}/log")
-                    for text in logs[name].read(self._cluster.service, url, pod, ended):
-                        yield LogLine(text, own)
-
-        return read
+        return reader(self._cluster, self.id, rank)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 RUN_LABEL = "fluentjobs/run"
 FINGERPRINT = "fluentjobs/fingerprint"
 OUTPUTS = "fluentjobs/outputs"
+RESULTS = "fluentjobs/results"
 CANCELLED = "fluentjobs/cancelled"
 FIRST_RANK = "fluentjobs/first-rank"  # On pods: what to add to their index.
 
@@ -34,6 +35,7 @@ class Kind(NamedTuple):
         return f"{self.group_path}/namespaces/{namespace}/{self.plural}"
 
 
+PODS = Kind("v1", "Pod").path(NAMESPACE)
 JOB = Kind("batch/v1", "Job")
 MPI_JOB = Kind("kubeflow.org/v2beta1", "MPIJob", "Kubeflow's MPI Operator")
 TF_JOB = Kind("kubeflow.org/v1", "TFJob", "Kubeflow's Training Operator v1")

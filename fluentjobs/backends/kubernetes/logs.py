@@ -1,14 +1,35 @@
-"""One pod's log, each line once. Polling by timestamp survives what a held stream would not."""
+"""A run's logs, each line once. Polling by timestamp survives what a held stream would not."""
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 from fluentjobs.backends.http import Service
+from fluentjobs.backends.kubernetes import diagnosis
+from fluentjobs.backends.kubernetes.cluster import Cluster
+from fluentjobs.backends.kubernetes.kinds import PODS
 from fluentjobs.backends.remote import dig
+from fluentjobs.runs.driver import LogReader
+from fluentjobs.runs.status import LogLine
 
 _MOST_BYTES = 32 * 2**20  # Above the size at which kubelets rotate a log.
+
+
+def reader(cluster: Cluster, run_id: str, rank: int | None) -> LogReader:
+    """The logs of all the pods of a run."""
+    logs: defaultdict[str, PodLog] = defaultdict(PodLog)
+
+    def read(ended: bool) -> Iterator[LogLine]:
+        for pod in cluster.pods(run_id):
+            own, name = diagnosis.rank(pod), pod["metadata"]["name"]
+            if rank in (None, own):
+                url = cluster.url(f"{PODS}/{name}/log")
+                for text in logs[name].read(cluster.service, url, pod, ended):
+                    yield LogLine(text, own)
+
+    return read
 
 
 class PodLog:
@@ -29,8 +50,9 @@ class PodLog:
             if dig(status, "state", "terminated", "exitCode")
             and dig(pod, "status", "containerStatuses", 0, "state", "waiting")
         ]
+        names = [container["name"] for container in pod["spec"]["containers"]]
         query = {
-            "container": stuck[0] if stuck else pod["spec"]["containers"][0]["name"],
+            "container": stuck[0] if stuck else "main" if "main" in names else names[0],
             "timestamps": "true",
             "sinceTime": f"{self._second.decode()}Z" if self._second else None,
         }

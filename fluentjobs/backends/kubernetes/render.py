@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fluentjobs.backends.identity import IdRule, body_fingerprint
 from fluentjobs.backends.kubernetes import kinds, workloads
@@ -11,6 +12,7 @@ from fluentjobs.backends.kubernetes.pods import Pods
 from fluentjobs.backends.kubernetes.rules import RULES, SPARK_RULES
 from fluentjobs.backends.kubernetes.spark_application import spark_application
 from fluentjobs.backends.kubernetes.supplies import Supplies, manifest
+from fluentjobs.backends.kubernetes.termination import keep_results
 from fluentjobs.backends.startup import Startup
 from fluentjobs.backends.support import Review
 from fluentjobs.errors import UnsupportedError
@@ -19,6 +21,10 @@ from fluentjobs.launch.plan import Plan, make_plan
 from fluentjobs.model import pods as rules
 from fluentjobs.model.spec import JobSpec
 from fluentjobs.runs.payload import Payload, Request
+
+if TYPE_CHECKING:
+    from fluentjobs.backends.code import Listing
+    from fluentjobs.backends.kubernetes.backend import ClusterChoice
 
 # A name has 63 characters, and controllers add suffixes like "-worker-1000" or "-launcher-abcde".
 IDS = IdRule(
@@ -34,9 +40,18 @@ STRICT = "?fieldValidation=Strict"
 class Rendered(NamedTuple):
     payload: Payload
     kind: kinds.Kind
+    needs: tuple[kinds.Kind, ...] = ()  # Other kinds that the cluster must serve.
 
 
-def _kind(plan: Plan) -> kinds.Kind:
+class Workload(NamedTuple):
+    kind: kinds.Kind
+    body: dict[str, Any]
+    owned: list[dict[str, Any]]
+    supplies: Supplies
+    code: Listing | None
+
+
+def kind_of(plan: Plan) -> kinds.Kind:
     if plan.kind == "spark":
         return kinds.SPARK
     if plan.kind == "mpi" and plan.node_count > 1:
@@ -44,13 +59,35 @@ def _kind(plan: Plan) -> kinds.Kind:
     return kinds.TF_JOB if plan.roles[-1].name == "parameter_server" else kinds.JOB
 
 
-def render(
-    spec: JobSpec, namespace: str | None, context: str | None, run_id: str | None, reveal: bool
-) -> Rendered:
+def render(spec: JobSpec, backend: ClusterChoice, run_id: str | None, reveal: bool) -> Rendered:
     id = IDS.for_render(spec.name, run_id)
     plan = make_plan(spec)
-    kind = _kind(plan)
-    review = Review("Kubernetes", spec, SPARK_RULES if kind is kinds.SPARK else RULES)
+    review = Review("Kubernetes", spec, SPARK_RULES if plan.kind == "spark" else RULES)
+    made = workload(spec, plan, id, review, reveal, lambda startup: keep_results(startup, review))
+    notes = review.conclude()
+    body = review.overridden(made.body, "metadata.annotations")
+    ours = {
+        "fluentjobs/display-name": spec.display_name,
+        kinds.OUTPUTS: made.supplies.outputs and json.dumps(made.supplies.outputs),
+        kinds.RESULTS: " ".join(spec.file_outputs),
+    }
+    annotations = body["metadata"]["annotations"]
+    annotations.update({key: value for key, value in ours.items() if value})
+    # The values of secrets play no part: anyone who can list jobs sees this hash.
+    annotations[kinds.FINGERPRINT] = body_fingerprint([body, made.code and made.code.digest()])
+    return requests(made.kind, body, id, [made], notes, backend)
+
+
+def workload(
+    spec: JobSpec,
+    plan: Plan,
+    id: str,
+    review: Review,
+    reveal: bool,
+    adapt: Callable[[Startup], None],
+) -> Workload:
+    """The job's object and those that it needs. `adapt` is called once the places are known."""
+    kind = kind_of(plan)
     review.notes += plan.notes
     if spec.gpu and spec.gpu.type:
         review.note(
@@ -59,6 +96,7 @@ def render(
     code = review.code() if kind is not kinds.SPARK else None
     startup = Startup(spec, plan, id, review, code)
     supplies = Supplies(startup, code, review, reveal)
+    adapt(startup)
     build = {
         kinds.JOB: workloads.job,
         kinds.TF_JOB: workloads.tf_job,
@@ -73,19 +111,22 @@ def render(
         headless = {"clusterIP": "None", "publishNotReadyAddresses": True}
         selector = {"selector": {kinds.RUN_LABEL: id}}
         owned.append(manifest(kinds.Kind("v1", "Service"), id, id, spec={**headless, **selector}))
-    notes = review.conclude()
+    return Workload(kind, body, owned, supplies, code)
 
-    body = review.overridden(body, "metadata.annotations")
-    metadata = body["metadata"]
-    if metadata.get("name") != id or "namespace" in metadata:
+
+def requests(
+    kind: kinds.Kind,
+    body: dict[str, Any],
+    id: str,
+    made: list[Workload],
+    notes: tuple[str, ...],
+    backend: ClusterChoice,
+) -> Rendered:
+    """The request that creates `body`, and then those for what it owns."""
+    namespace, context = backend.namespace, backend.context
+    owned = [entry for workload in made for entry in workload.owned]
+    if body["metadata"].get("name") != id or "namespace" in body["metadata"]:
         raise UnsupportedError("with_override cannot rename a job. Use run_id= and namespace=.")
-    ours = {
-        "fluentjobs/display-name": spec.display_name,
-        kinds.OUTPUTS: supplies.outputs and json.dumps(supplies.outputs),
-    }
-    metadata["annotations"].update({key: value for key, value in ours.items() if value})
-    # The values of secrets play no part: anyone who can list jobs sees this hash.
-    metadata["annotations"][kinds.FINGERPRINT] = body_fingerprint([body, code and code.digest()])
     if namespace:
         for entry in (body, *owned):
             entry["metadata"]["namespace"] = namespace
@@ -93,7 +134,7 @@ def render(
     def manifests() -> str:
         from fluentjobs.backends.yaml_text import to_yaml
 
-        if supplies.masked:
+        if any(workload.supplies.masked for workload in made):
             raise UnsupportedError(
                 "These manifests would hold a mask in place of a secret. Use "
                 "fj.Secret.from_kubernetes, or render(backend, reveal_secrets=True)."
@@ -109,7 +150,7 @@ def render(
         url=kind.path(place) + STRICT,
         body=body,
         notes=notes,
-        code_files=code.names if code else (),
+        code_files=tuple(sorted({name for w in made if w.code for name in w.code.names})),
         after=tuple(
             Request(
                 "POST",

@@ -66,7 +66,7 @@ class Supplies:
                 self._review.refuse(
                     "outputs",
                     f"{id!r} would be lost with the pod. Give it a place such as "
-                    "'pvc://CLAIM/FOLDER', or one on a mounted volume.",
+                    "'pvc://CLAIM/FOLDER' or one on a mounted volume, or Argo an output_prefix.",
                 )
             path = self._on_node("outputs", place or "/", writes=True)
             startup.set_output(id, path, create=startup.plan.kind != "spark")

@@ -40,7 +40,7 @@ def _one_image(spec: JobSpec, roles: list[str], review: Review) -> str:
 
 
 def _command(startup: Startup, role: Role, identity: list[str], lines: list[str]) -> Command:
-    return startup.command(role, identity, lines, lambda _: True, takes_empty=True)
+    return startup.command(role, identity, lines, startup.carries, takes_empty=True)
 
 
 def _meet_at(startup: Startup, host: str) -> None:
@@ -83,7 +83,7 @@ def job(startup: Startup, pods: Pods, review: Review) -> dict[str, Any]:
     if count > 1:
         _meet_at(startup, f"{name}-0.{name}")
     if plan.uses_image_entry_point:
-        command, field = startup.entry_point(role, lambda _: True), "args"
+        command, field = startup.entry_point(role, startup.carries), "args"
     elif plan.kind == "tensorflow" and count > 1:
         chief, *workers = (f"{name}-{index}.{name}:2222" for index in range(count))
         cluster = shell.quote(json.dumps({"chief": [chief], "worker": workers}))

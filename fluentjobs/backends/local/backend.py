@@ -3,19 +3,31 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, ClassVar
 
 from attrs import frozen
 
 from fluentjobs import toolkits
 from fluentjobs.backends.local.render import Settings, render
-from fluentjobs.backends.submitter import FOLDER_IDS, absolute, folder_of, run_uris, runs_directory
+from fluentjobs.backends.submitter import (
+    FOLDER_IDS,
+    absolute,
+    find_in_pipeline,
+    folder_of,
+    run_uris,
+    runs_directory,
+)
 from fluentjobs.errors import UnsupportedError
 from fluentjobs.model import checks, quantities
 from fluentjobs.model.spec import JobSpec
-from fluentjobs.runs.backend import Backend
+from fluentjobs.runs.backend import Backend, Submission
 from fluentjobs.runs.payload import Payload
 from fluentjobs.runs.run import Run
+
+if TYPE_CHECKING:
+    from fluentjobs.model.graph import Graph
+    from fluentjobs.runs.pipeline_run import PipelineRun
 
 
 @frozen(kw_only=True)
@@ -34,6 +46,8 @@ class Local(Backend[toolkits.Toolkit]):
     mpi_launcher: str | os.PathLike[str] | None = None
     grace_period: quantities.Duration = 3
 
+    _at_once: ClassVar[int] = 4
+
     def __attrs_post_init__(self) -> None:
         self._settings()
 
@@ -44,26 +58,46 @@ class Local(Backend[toolkits.Toolkit]):
             launcher = checks.path("Local(mpi_launcher=)", self.mpi_launcher)
             launcher = str(absolute(launcher)) if "/" in launcher else launcher
         grace = quantities.seconds("Local(grace_period=)", self.grace_period, zero=True)
-        return Settings(directory, launcher, grace)
+        return Settings(directory, directory, launcher, grace)
 
     def _render(self, spec: JobSpec, run_id: str | None, reveal_secrets: bool) -> Payload:
         return render(spec, self._settings(), run_id, reveal_secrets)[0]
 
-    def _submit(self, spec: JobSpec, run_id: str | None) -> Run:
-        if os.name != "posix":
-            raise UnsupportedError("Local needs Linux or macOS. On Windows, run it inside WSL.")
-        from fluentjobs.backends.local.submit import submit
+    def _prepare(self, spec: JobSpec, run_id: str | None) -> Submission:
+        _need_posix()
+        from fluentjobs.backends.local.submit import prepare
 
-        return submit(spec, self._settings(), FOLDER_IDS.for_submit(spec.name, run_id))
+        return prepare(spec, self._settings(), FOLDER_IDS.for_submit(spec.name, run_id))
+
+    def _render_pipeline(
+        self, graph: Graph, params: Mapping[str, str], run_id: str | None, reveal_secrets: bool
+    ) -> Payload:
+        from fluentjobs.backends.local.pipeline.render import render_pipeline
+
+        return render_pipeline(graph, params, self._settings(), run_id, reveal_secrets)[0]
+
+    def _submit_pipeline(
+        self, graph: Graph, params: Mapping[str, str], run_id: str | None
+    ) -> PipelineRun:
+        _need_posix()
+        from fluentjobs.backends.local.pipeline.submit import submit
+
+        return submit(graph, params, self._settings(), FOLDER_IDS.for_submit(graph.name, run_id))
 
     def list_runs(self) -> Iterator[Run]:
         """Yield the runs in `directory`, the newest first."""
-        return map(self._find, run_uris("local", self._settings().directory))
+        return map(self._find, run_uris("local", self._settings().directory, "run.json"))
 
     def _find(self, uri: str) -> Run:
         from fluentjobs.backends.local.driver import LocalDriver
+        from fluentjobs.backends.local.pipeline.driver import LocalPipeline
 
-        return Run(LocalDriver(folder_of(uri)))
+        return find_in_pipeline(folder_of(uri), LocalPipeline) or Run(LocalDriver(folder_of(uri)))
+
+
+def _need_posix() -> None:
+    if os.name != "posix":
+        raise UnsupportedError("Local needs Linux or macOS. On Windows, run it inside WSL.")
 
 
 def backend_for(uri: str) -> Local:

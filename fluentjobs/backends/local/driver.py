@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import fcntl
 import time
+from abc import abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -15,12 +16,14 @@ from fluentjobs.runs.driver import Driver, LogReader
 from fluentjobs.runs.status import LogLine, State, Status
 
 
-class LocalDriver(Driver):
+class FolderDriver(Driver):
+    """A job or a pipeline, whose keeper holds the folder's lock and writes its status."""
+
     poll_range = (0.002, 0.1)
     stops_on_interrupt = True
 
-    def __init__(self, path: Path) -> None:
-        self._folder = RunFolder(path.absolute())
+    def __init__(self, folder: RunFolder) -> None:
+        self._folder, path = folder, folder.path
         self.id = path.name
         self.uri = folder_uri("local", self._folder.path)
         self.url = self._folder.path.as_uri()
@@ -32,11 +35,17 @@ class LocalDriver(Driver):
                     self.id,
                 )
             self.fingerprint: str = record["fingerprint"]
-            self._token: str = record["token"]
             self.notes = tuple(record["notes"])
-            self.outputs = dict(record["body"]["outputs"])
-        except (KeyError, TypeError, ValueError):
+            self._take(record)
+        except (KeyError, TypeError, ValueError, AttributeError):
             raise self._damaged(self._folder.record) from None
+
+    @abstractmethod
+    def _take(self, record: Any) -> None: ...
+
+    @abstractmethod
+    def _end_orphans(self) -> None:
+        """Stop what a keeper that was killed has left running."""
 
     def _read(self, file: Path) -> Any:
         try:
@@ -64,9 +73,7 @@ class LocalDriver(Driver):
         status = self._recorded()  # The supervisor may have finished between the two looks.
         if status.state.is_final:
             return status
-        from fluentjobs.backends.local import family
-
-        family.end(lambda: family.marked(self._token), grace=1)
+        self._end_orphans()
         message = (
             "the run's supervisor was killed, or the machine restarted, before the job ended "
             f"(see {self._folder.supervisor_log})"
@@ -90,6 +97,24 @@ class LocalDriver(Driver):
             write_json(self._folder.stop, "TIMED_OUT" if self.timed_out else "CANCELLED")
         while not self.status().state.is_final:
             time.sleep(0.01)
+
+
+class LocalDriver(FolderDriver):
+    def __init__(self, path: Path) -> None:
+        super().__init__(RunFolder(path.absolute()))
+
+    def _take(self, record: Any) -> None:
+        self._token: str = record["token"]
+        self.outputs = dict(record["body"]["outputs"])
+
+    def _end_orphans(self) -> None:
+        from fluentjobs.backends.local import family
+
+        family.end(lambda: family.marked(self._token), grace=1)
+
+    def result(self, name: str) -> bytes | None:
+        file = self._folder.results / name
+        return file.read_bytes() if file.is_file() else None
 
     def log_reader(self, rank: int | None) -> LogReader:
         position = 0

@@ -7,6 +7,7 @@
     logs/         one plain file for each process and stream, and their `order`
     code/         the snapshot of with_code
     nodes/        each node's working and scratch directories
+    results/      the file outputs of a run that succeeded
     outputs/      outputs that have no place of their own
 
 The supervisor imports this, so it uses only the standard library.
@@ -40,6 +41,7 @@ class RunFolder:
         self.shared = path / "nodes" / "shared"
         self.host_file = path / "nodes" / "hostfile"
         self.outputs = path / "outputs"
+        self.results = path / "results"
 
     def work(self, node: int) -> Path:
         return self.nodes / str(node) / "work"

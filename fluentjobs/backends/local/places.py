@@ -58,6 +58,14 @@ class Node:
             if plan.batch_ai:
                 known[f"AZ_BATCHAI_OUTPUT_{id}"] = str(place)
 
+        self.results: dict[str, str] = {}
+        for name, result in spec.file_outputs.items():
+            word = shell.resolve(variables.result_word(result) or "", known)
+            if not isinstance(word, str):  # What it refers to is refused, or is not declared.
+                continue
+            file = self.directory / word if word else folder.temp(rank) / f"result-{name}"
+            self.results[name] = known[variables.output_name(name)] = str(file)
+
     def expand(self, setting: str, path: str) -> str:
         """A path with its `$AZ_BATCHAI_` variables put in."""
         if is_uri(path):

@@ -17,6 +17,7 @@ from fluentjobs.launch import mpi, shell
 from fluentjobs.launch.plan import Plan, make_plan
 from fluentjobs.model import secrets
 from fluentjobs.model.spec import JobSpec
+from fluentjobs.model.storage import LARGEST_RESULT
 from fluentjobs.runs.payload import Payload
 
 if TYPE_CHECKING:
@@ -29,7 +30,8 @@ GPU_COUNT_VARIABLES = ("AZ_BATCHAI_NUM_GPUS", "AZ_BATCHAI_NUM_GPUS_PER_NODE")
 
 
 class Settings(NamedTuple):
-    directory: Path
+    home: Path  # The backend's directory.
+    directory: Path  # Where the run's folder goes: for a step, into its pipeline's.
     mpi_launcher: str | None
     grace_period: float
 
@@ -73,6 +75,9 @@ def render(
         "requires": requirements,
         "code": listing and {"folder": str(listing.root), "files": list(listing.names)},
         "outputs": nodes[0].outputs,
+        "results": nodes[0].results,
+        "locks": str(settings.home / ".locks"),
+        "largest_result": LARGEST_RESULT,
         "defaults": _defaults(plan),
         "environment": dict(plan.literal),
         "secrets": {
@@ -101,11 +106,11 @@ def render(
         body=body,
         notes=notes,
         code_files=listing.names if listing else (),
-        cli=_no_cli,
+        cli=no_cli,
     ), listing
 
 
-def _no_cli() -> NoReturn:
+def no_cli() -> NoReturn:
     raise UnsupportedError("Local has no command-line tool. Call job.run() or job.submit().")
 
 
@@ -160,7 +165,7 @@ def _requirements(spec: JobSpec, plan: Plan, node: Node, interpreter: str) -> li
 
 
 def _code(spec: JobSpec, settings: Settings, review: Review) -> Listing | None:
-    listing = review.code(never=settings.directory)
+    listing = review.code(never=settings.home)
     script = Path(spec.program.script or "")
     if listing and script.is_absolute() and script.resolve().is_relative_to(listing.root):
         relative = script.resolve().relative_to(listing.root).as_posix()

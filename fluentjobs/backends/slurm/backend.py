@@ -3,23 +3,31 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, get_args
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, ClassVar, get_args
 
 from attrs import field, frozen
 
 from fluentjobs.backends.slurm import options
 from fluentjobs.backends.slurm.containers import ContainerRuntime
 from fluentjobs.backends.slurm.render import Site, render
-from fluentjobs.backends.submitter import FOLDER_IDS, folder_of, run_uris, runs_directory
+from fluentjobs.backends.submitter import (
+    FOLDER_IDS,
+    find_in_pipeline,
+    folder_of,
+    run_uris,
+    runs_directory,
+)
 from fluentjobs.backends.toolkit_sets import AllButSpark
 from fluentjobs.launch.shell import quote
 from fluentjobs.model import checks, shell_text
 from fluentjobs.model.spec import JobSpec
-from fluentjobs.runs.backend import Backend
+from fluentjobs.runs.backend import Backend, Submission
 from fluentjobs.runs.payload import Payload
 
 if TYPE_CHECKING:
+    from fluentjobs.model.graph import Graph
+    from fluentjobs.runs.pipeline_run import PipelineRun
     from fluentjobs.runs.run import Run
 
 
@@ -48,6 +56,8 @@ class Slurm(Backend[AllButSpark]):
     container_runtime: ContainerRuntime | None = None
     mpi_launcher: str | os.PathLike[str] = "mpirun"
 
+    _at_once: ClassVar[int] = 4  # A controller is shared by the whole site.
+
     def __attrs_post_init__(self) -> None:
         # Checked copies, so that nothing the caller does later changes this backend.
         site = self._site()
@@ -64,8 +74,10 @@ class Slurm(Backend[AllButSpark]):
         sbatch = options.parse("Slurm(sbatch_options=)", self.sbatch_options)
         launcher, setup = self.mpi_launcher, self.setup
         lines = setup if isinstance(setup, (list, tuple)) else [setup]
+        directory = runs_directory("Slurm", self.directory, "slurm")
         return Site(
-            runs_directory("Slurm", self.directory, "slurm"),
+            directory,
+            directory,
             {**sbatch, **{name: value for name, value in named.items() if value}},
             options.parse("Slurm(srun_options=)", self.srun_options),
             tuple(shell_text.command_line("Slurm(setup=)", line).text for line in lines),
@@ -78,12 +90,26 @@ class Slurm(Backend[AllButSpark]):
     def _render(self, spec: JobSpec, run_id: str | None, reveal_secrets: bool) -> Payload:
         return render(spec, self._site(), run_id, reveal_secrets).payload
 
-    def _submit(self, spec: JobSpec, run_id: str | None) -> Run:
-        from fluentjobs.backends.slurm.submit import submit
+    def _prepare(self, spec: JobSpec, run_id: str | None) -> Submission:
+        from fluentjobs.backends.slurm.submit import prepare
 
-        return submit(
+        return prepare(
             spec, render(spec, self._site(), FOLDER_IDS.for_submit(spec.name, run_id), False)
         )
+
+    def _render_pipeline(
+        self, graph: Graph, params: Mapping[str, str], run_id: str | None, reveal_secrets: bool
+    ) -> Payload:
+        from fluentjobs.backends.slurm.pipeline import render_pipeline
+
+        return render_pipeline(graph, params, self._site(), run_id, reveal_secrets)[0]
+
+    def _submit_pipeline(
+        self, graph: Graph, params: Mapping[str, str], run_id: str | None
+    ) -> PipelineRun:
+        from fluentjobs.backends.slurm.pipeline_run import submit
+
+        return submit(graph, params, self._site(), FOLDER_IDS.for_submit(graph.name, run_id))
 
     def list_runs(self) -> Iterator[Run]:
         """Yield the runs in `directory`, the newest first."""
@@ -91,9 +117,10 @@ class Slurm(Backend[AllButSpark]):
 
     def _find(self, uri: str) -> Run:
         from fluentjobs.backends.slurm.driver import SlurmDriver
+        from fluentjobs.backends.slurm.pipeline_run import SlurmPipeline
         from fluentjobs.runs.run import Run
 
-        return Run(SlurmDriver(folder_of(uri)))
+        return find_in_pipeline(folder_of(uri), SlurmPipeline) or Run(SlurmDriver(folder_of(uri)))
 
 
 def backend_for(uri: str) -> Slurm:

@@ -139,6 +139,10 @@ class SlurmDriver(Driver):
         if not self._folder.text("exit"):
             self._remember("CANCELLED")
 
+    def result(self, name: str) -> bytes | None:
+        file = self._folder.results / name
+        return file.read_bytes() if file.is_file() else None
+
     def log_reader(self, rank: int | None) -> LogReader:
         files: defaultdict[str, GrowingFile] = defaultdict(GrowingFile)
 

@@ -5,6 +5,7 @@ job.sh       the batch script
 job-id       written by the script as it starts; `attempt` counts, and `exit` holds its code
 state        the last state in which the queue showed the job as ended
 logs/        `attempt-N.rank-R.stdout` and the like; `attempt-N.ends` names the deciding rank
+results/     the file outputs of a run that succeeded
 code/, outputs/
 """
 
@@ -18,15 +19,19 @@ from typing import Any
 from fluentjobs.errors import BackendError
 
 FORMAT = 1
-_FIELDS = {"format", "fingerprint", "outputs", "notes", "job_id", "cluster", "submitted"}
 
 
 class RunFolder:
+    fields = frozenset(
+        {"format", "fingerprint", "outputs", "notes", "job_id", "cluster", "submitted"}
+    )
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.record = path / "slurm.json"
         self.script = path / "job.sh"
         self.logs = path / "logs"
+        self.results = path / "results"
 
     def text(self, name: str) -> str:
         """A small file that the job may not have written yet."""
@@ -48,7 +53,7 @@ class RunFolder:
             raise BackendError(
                 f"{self.record} is from a newer fluentjobs. Upgrade.", self.path.name
             )
-        if not isinstance(record, dict) or not record.keys() >= _FIELDS:
+        if not isinstance(record, dict) or not record.keys() >= self.fields:
             raise BackendError(f"{self.record} is damaged.", self.path.name)
         return record
 

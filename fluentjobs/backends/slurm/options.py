@@ -103,6 +103,8 @@ def _time_limit(spec: JobSpec) -> float:
     retry = spec.retry
     if retry is None:
         return spec.timeout or math.inf
+    if not retry.covers_failures:
+        retry = retry._replace(retries=0)
     total = math.inf
     if spec.timeout and retry.retries * math.log(retry.backoff_factor) < 20:
         factor, count = retry.backoff_factor, retry.retries

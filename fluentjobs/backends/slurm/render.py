@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,7 +16,7 @@ from fluentjobs.backends.startup import Startup
 from fluentjobs.backends.submitter import FOLDER_IDS, absolute, anchored, folder_uri
 from fluentjobs.backends.support import Review
 from fluentjobs.errors import UnsupportedError
-from fluentjobs.launch import shell
+from fluentjobs.launch import shell, variables
 from fluentjobs.launch.plan import Plan, make_plan
 from fluentjobs.model import secrets
 from fluentjobs.model.arguments import Reference
@@ -29,7 +30,8 @@ if TYPE_CHECKING:
 
 
 class Site(NamedTuple):
-    directory: Path
+    home: Path  # The backend's directory.
+    directory: Path  # Where the run's folder goes: for a step, into its pipeline's.
     sbatch: options.Options
     srun: options.Options
     setup: tuple[str, ...]
@@ -42,16 +44,20 @@ class Rendered(NamedTuple):
     code: Listing | None
     outputs: dict[str, str]
     sbatch: options.Options
+    exclusive: tuple[str, ...]  # File outputs that lie outside the run's own places.
 
 
-def render(spec: JobSpec, site: Site, run_id: str | None, reveal: bool) -> Rendered:
+def render(
+    spec: JobSpec, site: Site, run_id: str | None, reveal: bool, first: Sequence[str] = ()
+) -> Rendered:
+    """`first` are lines of bash that give a pipeline's step its variables."""
     folder = site.directory / FOLDER_IDS.for_render(spec.name, run_id)
     spec = anchored(spec)
     plan = make_plan(spec)
     review = Review("Slurm", spec, RULES)
     review.notes += plan.notes
     _review(spec, plan, review)
-    code = review.code(never=site.directory)
+    code = review.code(never=site.home)
     startup = Startup(evolve(spec, requirements_file=None), plan, folder.name, review, code)
     work = folder / "code" if code else Path.cwd()
     outputs, seen = _declare_places(startup, folder, review)
@@ -97,7 +103,7 @@ def render(spec: JobSpec, site: Site, run_id: str | None, reveal: bool) -> Rende
         ["#!/bin/bash", *options.directives({**dict.fromkeys(sbatch, False), **merged})],
         [f"run={shell.quote(str(folder))}", script.RECORD],
         ["set -e", *site.setup, f"cd {shell.quote(str(work))}", "set +e"],
-        [*shell.exports(environment), *hidden, script.RENDEZVOUS],
+        [*first, *shell.exports(environment), *hidden, script.RENDEZVOUS],
         script.tensorflow_cluster(plan) if plan.kind == "tensorflow" else [],
         definitions,
         [
@@ -127,7 +133,8 @@ def render(spec: JobSpec, site: Site, run_id: str | None, reveal: bool) -> Rende
         code_files=code.names if code else (),
         cli=batch_file,
     )
-    return Rendered(payload, code, outputs, merged)
+    files = (startup.known.get(variables.output_name(name)) for name in spec.file_outputs)
+    return Rendered(payload, code, outputs, merged, tuple(str(work / f) for f in files if f))
 
 
 def _review(spec: JobSpec, plan: Plan, review: Review) -> None:
@@ -188,4 +195,7 @@ def _declare_places(
             "outputs", own or str(folder / "outputs" / startup.locate(output.suffix or id))
         )
         startup.set_output(id, outputs[id], create=False)
+    if spec.file_outputs:
+        startup.set("FLUENTJOBS_RESULTS", str(folder / "results"))
+        startup.set_results(lambda name: ShellText(f'"$FLUENTJOBS_LOGS.result-{name}"'))
     return outputs, seen

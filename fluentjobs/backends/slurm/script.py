@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 
-from fluentjobs.launch import scripts
+from fluentjobs.launch import results, scripts
 from fluentjobs.launch.plan import Plan
 from fluentjobs.launch.variables import TASK_TYPES
-from fluentjobs.model.spec import Retry
+from fluentjobs.model.spec import JobSpec, Retry
 
 # The exit file outlives Slurm's memory of the job. A job that is stopped writes none.
 RECORD = """\
@@ -31,6 +31,8 @@ echo $attempt >"$run/attempt"
 export FLUENTJOBS_LOGS="$run/logs/attempt-$attempt\""""
 
 PREPARATION_FAILED = '{ code=$?; echo "preparation $code" >"$FLUENTJOBS_LOGS.ends"; return $code; }'
+
+_STORE = 'mkdir -p "$FLUENTJOBS_RESULTS" && cat <"$2" >"$FLUENTJOBS_RESULTS/$1"'
 
 # An MPI launcher may hang once a rank has failed, and TensorFlow's servers never end.
 _WATCH = """\
@@ -60,15 +62,18 @@ def logged(name: str) -> str:
     return f'exec >>"$FLUENTJOBS_LOGS.{name}.stdout" 2>>"$FLUENTJOBS_LOGS.{name}.stderr"'
 
 
-def reported(plan: Plan, process: list[str]) -> list[str]:
+def reported(spec: JobSpec, plan: Plan, process: list[str]) -> list[str]:
     """Records the first end that decides the job, for srun gives only the highest exit code."""
     passes = "[ $code = 0 ] && [ $rank != 0 ]" if plan.kind == "tensorflow" else "[ $code = 0 ]"
+    before, keep = results.keeping(spec, _STORE) if spec.file_outputs else ([], "")
     return [
+        *before,
         "trap : TERM",
         "(",
         *process,
         ")",
         "code=$?",
+        *[f"[ $code != 0 ] || [ $rank != 0 ] || {{ {keep}; }} || code=1"] * bool(keep),
         f'{passes} || echo "$rank $code" >>"$FLUENTJOBS_LOGS.ends"',
         "exit $code",
     ]

@@ -7,7 +7,9 @@ import os
 import re
 import shutil
 import time
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +23,7 @@ from fluentjobs.backends.submitter import folder_of, own_environment
 from fluentjobs.errors import BackendError
 from fluentjobs.model import secrets
 from fluentjobs.model.spec import JobSpec
+from fluentjobs.runs.backend import Submission
 from fluentjobs.runs.patience import PassingError
 from fluentjobs.runs.run import Run
 
@@ -33,33 +36,46 @@ _LOOKS = (0.5, 2, 5)
 _DEFAULTS = ("account", "partition", "qos", "reservation", "clusters", "wckey")
 
 
-def submit(spec: JobSpec, rendered: Rendered) -> Run:
-    folder = RunFolder(folder_of(rendered.payload.url))
-    run_id, environment = folder.path.name, _environment(spec, rendered)
+def prepare(spec: JobSpec, rendered: Rendered, flags: Sequence[str] = ()) -> Submission:
+    """`flags` are more options of sbatch. They are read only when the job is sent."""
+    run_id, environment = folder_of(rendered.payload.url).name, _environment(spec, rendered)
     script = spec.program.script or ""
     if script[:1] not in "/$" and not (spec.code or spec.preparation or Path(script).exists()):
         raise BackendError(f"The script {script} does not exist in {Path.cwd()}.", run_id)
+    return Submission(run_id, partial(_send, rendered, environment, flags), rendered.exclusive)
+
+
+def _send(rendered: Rendered, environment: dict[str, str], flags: Sequence[str]) -> Run:
+    folder = RunFolder(folder_of(rendered.payload.url))
+    run_id = folder.path.name
     mark = body_fingerprint([rendered.payload.body, rendered.code and rendered.code.digest()])
-    with remote.submitting(run_id):
-        folder.path.mkdir(parents=True, exist_ok=True)
-        with (folder.path / "lock").open("a") as lock:
-            _wait_for(lock.fileno())
-            if folder.record.exists():
-                record = folder.read()
-                if record["fingerprint"] != mark:
-                    raise remote.another_job(run_id)
-                if record["job_id"] or _found(folder, record):
-                    return Run(SlurmDriver(folder.path))
-            else:
-                record = _lay_out(folder, rendered, mark)
-            _queue(folder, record, environment)
+    with remote.submitting(run_id), claimed(folder.record):
+        if folder.record.exists():
+            record = folder.read()
+            if record["fingerprint"] != mark:
+                raise remote.another_job(run_id)
+            if record["job_id"] or _found(folder, record):
+                return Run(SlurmDriver(folder.path))
+        else:
+            record = _lay_out(folder, rendered, mark)
+        _queue(folder, record, environment, flags)
     return Run(SlurmDriver(folder.path))
 
 
-def _wait_for(lock: int) -> None:
-    """Until another submitter of the same run id is done, where the file system has locks."""
-    with suppress(OSError):  # Lustre is often mounted without them.
-        fcntl.flock(lock, fcntl.LOCK_EX)
+@contextmanager
+def claimed(record: Path) -> Iterator[None]:
+    """The record's folder, once any other submitter of the same run id is done with it."""
+    folder, lock_file = record.parent, record.with_name("lock")
+    foreign = BackendError(f"{folder} exists, and is not a run's folder. Choose another run_id.")
+    folder.mkdir(parents=True, exist_ok=True)
+    if any(folder.iterdir()) and not lock_file.exists() and not record.exists():
+        raise foreign
+    with lock_file.open("a") as lock:
+        with suppress(OSError):  # Lustre is often mounted without locks.
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        if not record.exists() and any(entry != lock_file for entry in folder.iterdir()):
+            raise foreign
+        yield
 
 
 def _environment(spec: JobSpec, rendered: Rendered) -> dict[str, str]:
@@ -77,10 +93,6 @@ def _environment(spec: JobSpec, rendered: Rendered) -> dict[str, str]:
 
 
 def _lay_out(folder: RunFolder, rendered: Rendered, mark: str) -> dict[str, Any]:
-    if any(entry.name != "lock" for entry in folder.path.iterdir()):
-        raise BackendError(
-            f"{folder.path} exists, and is not a run's folder. Choose another run_id."
-        )
     try:
         folder.logs.mkdir()  # Slurm fails a job, with no log, if the log's folder is missing.
         folder.script.write_bytes(os.fsencode(rendered.payload.body["script"]))
@@ -106,11 +118,13 @@ def _found(folder: RunFolder, record: dict[str, Any]) -> bool:
     return bool(record["job_id"])
 
 
-def _queue(folder: RunFolder, record: dict[str, Any], environment: dict[str, str]) -> None:
+def _queue(
+    folder: RunFolder, record: dict[str, Any], environment: dict[str, str], more: Sequence[str]
+) -> None:
     # First, so that a lost answer leaves a trace.
     folder.write({**record, "submitted": time.time()})
     log = str(folder.logs / "batch.log").replace("%", "%%")
-    flags = ("--parsable", "--ignore-pbs", f"--output={log}", f"--chdir={folder.path}")
+    flags = ("--parsable", "--ignore-pbs", f"--output={log}", f"--chdir={folder.path}", *more)
     try:
         result = commands.call("sbatch", *flags, str(folder.script), environment=environment)
         answer = re.search(r"^(\d+)(?:;(\S+))?$", result.stdout, re.MULTILINE)

@@ -67,7 +67,9 @@ def tasks(
         definitions.append(definition)
         launch.append(f"{srun(once)} {call} || {script.PREPARATION_FAILED}")
     first = [*identity, script.logged("rank-$rank")]
-    environment, definition, call = define("task", first, script.reported(plan, startup.by_role()))
+    environment, definition, call = define(
+        "task", first, script.reported(startup.spec, plan, startup.by_role())
+    )
     starter = srun(flags)
     if plan.kind == "mpi" and launcher.split()[0] == "srun":
         starter = f"{starter}{launcher.removeprefix('srun')}"

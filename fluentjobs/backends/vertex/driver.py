@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from fluentjobs.backends.http import Service, ServiceError
-from fluentjobs.backends.remote import dig, ran_out, state_of
+from fluentjobs.backends.google.names import RUN_LABEL
+from fluentjobs.backends.google.staging import object_url
+from fluentjobs.backends.http import Service, ServiceError, pages
+from fluentjobs.backends.remote import among, dig, ran_out, state_of
 from fluentjobs.backends.vertex.logs import Reader
+from fluentjobs.backends.vertex.places import RESULTS_VARIABLE
 from fluentjobs.backends.vertex.render import OUTPUTS_VARIABLE, collection
 from fluentjobs.launch.variables import RUN_ID
 from fluentjobs.runs.driver import Driver
@@ -41,6 +45,7 @@ class VertexDriver(Driver):
         variables = {entry["name"]: entry.get("value") for entry in dig(software, "env") or ()}
         self.id = variables.get(RUN_ID) or self._number
         self.outputs = json.loads(variables.get(OUTPUTS_VARIABLE) or "{}")
+        self._results = variables.get(RESULTS_VARIABLE)
         self.uri = f"vertex://{backend.project}/{backend.region}/{self._number}"
         self.url = (
             f"https://console.cloud.google.com/agent-platform/locations/{backend.region}"
@@ -56,7 +61,31 @@ class VertexDriver(Driver):
         return sum(int(pool.get("replicaCount", 0)) for pool in earlier) + int(named[2])
 
     def status(self) -> Status:
-        job = self._job = self._service.get(self._resource)
+        return self._judge(self._service.get(self._resource))
+
+    def survey(self, drivers: Sequence[VertexDriver]) -> dict[str, Status]:
+        since = min(driver._job.get("createTime", "")[:19] for driver in drivers)
+        wanted = f"labels.{RUN_LABEL}:*" + (f' AND create_time>="{since}Z"' if since else "")
+
+        def page(token: str | None) -> dict[str, Any]:
+            return self._service.get(
+                collection(self._backend), filter=wanted, pageSize="100", pageToken=token
+            )
+
+        listed = pages(page, "customJobs", "nextPageToken", most=len(drivers))
+        ours = {driver._number: driver for driver in drivers}
+        found = among(listed, ours, lambda job: job["name"].rpartition("/")[2])
+        return {driver.uri: driver._judge(job) for driver, job in found}
+
+    def result(self, name: str) -> bytes | None:
+        if self._results is None:
+            return None
+        url = object_url(self._backend.endpoint, f"{self._results.removeprefix('/gcs/')}/{name}")
+        reply = self._service.call("GET", url, query={"alt": "media"}, allow=(404,), raw=True)
+        return None if reply.status == 404 else reply.content
+
+    def _judge(self, job: dict[str, Any]) -> Status:
+        self._job = job
         state, unknown = state_of(job.get("state"), _STATES)
         message = dig(job, "error", "message")
         if job.get("state") in ("JOB_STATE_PAUSED", "JOB_STATE_PARTIALLY_SUCCEEDED"):

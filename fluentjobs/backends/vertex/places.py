@@ -6,6 +6,8 @@ from fluentjobs.backends.startup import Startup
 from fluentjobs.backends.support import Review
 from fluentjobs.model.checks import is_uri
 
+RESULTS_VARIABLE = "FLUENTJOBS_RESULTS"  # Also how a run that is found again knows the place.
+
 _LASTING = ("gs://", "/gcs/", "/mnt/nfs/")
 _SHARED = "AZ_BATCHAI_SHARED_JOB_TEMP"
 
@@ -47,4 +49,10 @@ def declare_places(startup: Startup, staging: str | None, review: Review) -> dic
             place = "/"
         outputs[id] = place
         startup.set_output(id, on_node("outputs", place), create=True)
+    if spec.file_outputs:
+        if staging is None:
+            review.refuse("file_outputs", "it is kept in the backend's staging_bucket. Give one.")
+        startup.set_results()
+        startup.set(RESULTS_VARIABLE, mounted(f"{staging}/results/{startup.run_id}"), create=True)
+        startup.store = f'cat <"$2" >"${RESULTS_VARIABLE}/$1"'
     return outputs

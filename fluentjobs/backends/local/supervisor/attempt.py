@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fluentjobs.backends.local.folder import RunFolder, read_json
-from fluentjobs.backends.local.supervisor import ports
+from fluentjobs.backends.local.supervisor import ports, results
 from fluentjobs.backends.local.supervisor.children import Children
 from fluentjobs.backends.local.supervisor.logs import Log, Masker
 
@@ -25,7 +25,10 @@ _TICK = 0.05
 # How long TensorFlow's workers get to finish by themselves once the chief has.
 _LINGER = 2.0
 # A rank that fails with these words has lost a peer, whose own failure may be a moment behind.
-_LOST_PEER = re.compile(rb"(?i)connection (closed|reset) by|broken pipe|remote process exited")
+_LOST_PEER = re.compile(
+    rb"(?i)connection (closed|reset) by|broken pipe|remote process exited"
+    rb"|Horovod has been shut down"
+)
 _SETTLE = 2.0
 _PASSING = (errno.EAGAIN, errno.ENOMEM, errno.ENFILE, errno.ETXTBSY)
 
@@ -83,12 +86,17 @@ class Attempt:
             try:
                 self._ports = ports.reserve(self._body["port_count"], held)
                 self._lay_out()
+                stamps = results.stamps(self._body["results"])
                 launcher = self._prepare()
                 if launcher:
                     self._start_world(launcher, held)
                 else:
                     self._start_processes()
-                return self._watch()
+                outcome = self._watch()
+                if outcome.state != "SUCCEEDED" or not stamps:
+                    return outcome
+                problem = results.keep(self._job.folder, self._body, stamps)
+                return Outcome("FAILED", None, problem, 0, "failure") if problem else outcome
             except Interrupted as interruption:
                 return interruption.outcome
             except OSError as error:

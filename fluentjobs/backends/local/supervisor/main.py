@@ -7,10 +7,12 @@ import math
 import os
 import sys
 import time
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from fluentjobs.backends.local.folder import RunFolder, read_json
+from fluentjobs.backends.local.supervisor import results
 from fluentjobs.backends.local.supervisor.attempt import Attempt, Interrupted, Job, Outcome
 from fluentjobs.backends.local.supervisor.children import Children
 
@@ -32,7 +34,12 @@ def main(path: str) -> None:
     record = read_json(folder.record)
     job = Job(folder, record["body"], order, Children(record["token"]))
     try:
-        outcome = _attempts(job)
+        with ExitStack() as held:
+            for file, is_mine in results.turns(folder, job.body, held):
+                if not is_mine():
+                    folder.write_status("PENDING", message=f"another run is writing {file}")
+                    job.wait(is_mine)
+            outcome = _attempts(job)
     except Interrupted as interruption:
         outcome = interruption.outcome
     folder.write_status(outcome.state, outcome.exit_code, outcome.message, outcome.failed_rank)

@@ -1,0 +1,1 @@
+"""Pipelines on this machine: a detached scheduler that submits each step as a local run."""

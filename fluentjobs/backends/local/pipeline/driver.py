@@ -1,0 +1,106 @@
+"""Follows and stops a local pipeline and its steps through its folder, from any process."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from fluentjobs.backends.local.driver import FolderDriver, LocalDriver
+from fluentjobs.backends.local.folder import write_json
+from fluentjobs.backends.local.pipeline.folder import PipelineFolder
+from fluentjobs.backends.submitter import folder_uri
+from fluentjobs.runs.driver import Driver, LogReader
+from fluentjobs.runs.pipeline_run import PipelineDriver
+from fluentjobs.runs.status import LogLine, State, Status
+
+
+class LocalPipeline(FolderDriver, PipelineDriver):
+    steps: Mapping[str, LocalStep]
+
+    def __init__(self, path: Path) -> None:
+        self.folder = PipelineFolder(path.absolute())
+        super().__init__(self.folder)
+
+    def _take(self, record: Any) -> None:
+        self.outputs = {}
+        self.steps = {
+            name: LocalStep(self, step["id"], dict(step["outputs"]))
+            for name, step in record["steps"].items()
+        }
+
+    def _end_orphans(self) -> None:
+        for step in self.steps.values():
+            if run := step.run():
+                run.cancel()
+
+
+class LocalStep(Driver):
+    """A step before it has a run of its own, and then that run."""
+
+    poll_range = FolderDriver.poll_range
+    stops_on_interrupt = True
+
+    def __init__(self, pipeline: LocalPipeline, id: str, planned: Mapping[str, str]) -> None:
+        self._pipeline, self.id, self._planned = pipeline, id, planned
+        self._path = pipeline.folder.steps / id
+        self.uri, self.url = folder_uri("local", self._path), self._path.as_uri()
+        self._run: LocalDriver | None = None
+        self._end: Status | None = None
+
+    def run(self) -> LocalDriver | None:
+        if self._run or self._end:
+            return self._run
+        end = self._pipeline.folder.ends / self.id
+        if self._path.exists():
+            self._run = LocalDriver(self._path)
+        elif end.exists() and "cached" in (fields := self._pipeline._read(end)):
+            earlier = Path(fields["cached"])
+            self._end = Status(State.SUCCEEDED, 0, f"cached from {earlier.name}")
+            self._run = LocalDriver(earlier) if earlier.exists() else None
+        elif end.exists():
+            fields = self._pipeline._read(end)
+            self._end = Status(State(fields["state"]), message=fields["message"])
+        return self._run
+
+    @property
+    def outputs(self) -> Mapping[str, str]:  # type: ignore[override]
+        return run.outputs if (run := self.run()) else self._planned
+
+    @property
+    def notes(self) -> tuple[str, ...]:  # type: ignore[override]
+        return run.notes if (run := self.run()) else ()
+
+    def status(self) -> Status:
+        # Asked first, so that nothing can start between the two looks.
+        is_over = not (self._run or self._end) and self._pipeline.status().state.is_final
+        run = self.run()
+        if self._end or run:
+            return self._end or (run or self).status()
+        if is_over:
+            return Status(State.CANCELLED, message="the pipeline ended before it started")
+        return Status(State.PENDING)
+
+    def result(self, name: str) -> bytes | None:
+        return run.result(name) if (run := self.run()) else None
+
+    def cancel(self) -> None:
+        if not self.status().state.is_final:
+            write_json(self._pipeline.folder.stops / self.id, "CANCELLED")
+        while not self.status().state.is_final:
+            time.sleep(0.01)
+
+    def log_reader(self, rank: int | None) -> LogReader:
+        inner: LogReader | None = None
+
+        def read(ended: bool) -> Iterator[LogLine]:
+            nonlocal inner
+            if inner is None and (run := self.run()):
+                inner = run.log_reader(rank)
+                if self._end and rank is None:
+                    yield LogLine(f"fluentjobs: {self._end.message}, which wrote:", stream="stderr")
+            if inner:
+                yield from inner(ended)
+
+        return read

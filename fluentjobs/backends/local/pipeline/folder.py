@@ -1,0 +1,24 @@
+"""The files of one local pipeline. `status.json`, `lock` and `stop` are as for a job.
+
+pipeline.json   the record: format, fingerprint, notes and each step's id, needs and outputs
+steps/ID/       the run of a step that started
+ends/ID         for a step that did not: its status, or the earlier run that stands for it
+stops/ID        a request to stop one step; it holds the state to end in
+code/           the snapshots of with_code
+"""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from fluentjobs.backends.local.folder import RunFolder
+from fluentjobs.backends.submitter import PIPELINE_RECORD
+
+
+class PipelineFolder(RunFolder):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self.record = path / PIPELINE_RECORD
+        self.steps = path / "steps"
+        self.ends = path / "ends"
+        self.stops = path / "stops"

@@ -1,0 +1,183 @@
+"""The detached process that starts each step of a local pipeline when its turn has come."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Mapping
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from pathlib import Path
+from typing import NamedTuple
+
+from fluentjobs.backends.code import Listing, Snapshots, using
+from fluentjobs.backends.local.driver import LocalDriver
+from fluentjobs.backends.local.folder import read_json, write_json
+from fluentjobs.backends.local.pipeline.cache import Cache
+from fluentjobs.backends.local.pipeline.folder import PipelineFolder
+from fluentjobs.backends.local.pipeline.render import for_steps, job_of
+from fluentjobs.backends.local.render import Settings
+from fluentjobs.backends.local.submit import prepare
+from fluentjobs.backends.steps import Steps, step_ids
+from fluentjobs.backends.submitter import FOLDER_IDS, folder_of
+from fluentjobs.errors import BackendError, FluentJobsError
+from fluentjobs.model.arguments import Variable
+from fluentjobs.model.graph import Graph
+from fluentjobs.runs.pipeline_run import outcome, skipped
+from fluentjobs.runs.run import Run
+from fluentjobs.runs.status import State, Status
+from fluentjobs.runs.watcher import pause_since
+
+MOST_AT_ONCE = 32
+_TICK = 0.05
+
+
+class Order(NamedTuple):
+    """What the scheduler gets through a pipe, because secrets may be in it."""
+
+    graph: Graph
+    params: Mapping[str, str]
+    settings: Settings
+    listings: dict[str, Listing]
+    directory: Path
+    import_path: list[str]
+
+
+def main(path: str) -> None:
+    """Whatever else ends this process, the lock goes with it and the pipeline reads as FAILED."""
+    order: Order = pickle.load(sys.stdin.buffer)[1]
+    if os.fork():
+        os._exit(0)
+    os.chdir(order.directory)
+    folder = PipelineFolder(Path(path))
+    folder.write_status("RUNNING")
+    status = Scheduler(folder, order).run()
+    folder.write_status(status.state.name, status.exit_code, status.message)
+
+
+class Scheduler:
+    def __init__(self, folder: PipelineFolder, order: Order) -> None:
+        self._folder, self._order, self._graph = folder, order, order.graph
+        self._settings = for_steps(order.settings, folder)
+        self._steps = Steps("Local", order.graph, order.params)
+        self._ids = step_ids(order.graph, FOLDER_IDS, f"{folder.path.name}-")
+        self._cache = Cache(self._steps, self._settings, order.import_path)
+        self._runs: dict[str, Run] = {}
+        self._ended: dict[str, Status] = {}
+        self._stopped = threading.Event()
+        self._state = ""  # Of all the steps, for the exit handler.
+        for name, step in read_json(folder.record)["steps"].items():
+            self._steps.outputs[name] = step["outputs"]
+
+    def run(self) -> Status:
+        handler = self._graph.on_exit
+        self._run_all([name for name in self._graph.steps if name != handler])
+        status = self._outcome()
+        if handler:
+            self._state = status.state.name
+            self._run_all([handler])
+            if status.state is State.SUCCEEDED:
+                return outcome(self._ended, cancelled=False)
+        return status
+
+    def _outcome(self) -> Status:
+        status = outcome(self._ended, self._stopped.is_set())
+        if status.state is State.CANCELLED and read_json(self._folder.stop) == "TIMED_OUT":
+            return Status(State.TIMED_OUT, message="the run's timeout passed")
+        return status
+
+    def _run_all(self, names: list[str]) -> None:
+        waiting = {name: set(self._graph.needs[name]) for name in names}
+        dependants: dict[str, list[str]] = {name: [] for name in names}
+        for name, needs in waiting.items():
+            for need in needs:
+                dependants[need].append(name)
+        by_id = {self._ids[name]: name for name in names}
+        ready = deque(name for name in names if not waiting[name])
+        running: dict[Future[Status], str] = {}
+
+        def settle(name: str, status: Status) -> None:
+            """Record the step's end, and what follows from it for those that wait."""
+            ends = [(name, status)]
+            for name, status in ends:
+                self._ended[name] = status
+                if name not in self._runs:
+                    fields = {"state": status.state.name, "message": status.message}
+                    write_json(self._folder.ends / self._ids[name], fields)
+                for later in filter(waiting.__contains__, dependants[name]):
+                    waiting[later].discard(name)
+                    if status.state is not State.SUCCEEDED:
+                        del waiting[later]
+                        ends.append((later, skipped(name)))
+                    elif not waiting[later]:
+                        ready.append(later)
+
+        with ThreadPoolExecutor(MOST_AT_ONCE) as pool:
+            while waiting or running:
+                stops = [by_id.get(file.name, "") for file in self._folder.stops.iterdir()]
+                if not self._state and self._folder.stop.exists():
+                    self._stopped.set()
+                    stops = list(waiting)
+                for name in stops:
+                    if waiting.pop(name, None) is not None:
+                        settle(name, Status(State.CANCELLED, message="cancelled before it started"))
+                while ready and len(running) < MOST_AT_ONCE:
+                    if waiting.pop(name := ready.popleft(), None) is not None:
+                        running[pool.submit(self._step, name)] = name
+                for future in wait(running, _TICK, FIRST_COMPLETED).done:
+                    settle(running.pop(future), future.result())
+
+    def _result(self, link: Variable) -> str:
+        assert link.step is not None
+        text = self._runs[link.step.name].read_output(link.name)
+        if "\0" in text:
+            raise BackendError(f"{link!r} holds NUL, which no process can receive.")
+        return text
+
+    def _step(self, name: str) -> Status:
+        try:
+            with using(Snapshots(None, self._order.listings)):
+                return self._carry_out(name)
+        except (FluentJobsError, OSError) as error:
+            return Status(State.FAILED, message=str(error))
+
+    def _carry_out(self, name: str) -> Status:
+        id, spec = self._ids[name], job_of(self._steps, name, self._result, self._state)
+        if name == self._graph.on_exit:  # It may read the directories of steps that never ran.
+            for step, outputs in self._steps.outputs.items():
+                for place in outputs.values() if step not in self._runs else ():
+                    if place in (source.path for source in spec.inputs.values()):
+                        Path(place).mkdir(parents=True, exist_ok=True)
+        key = self._cache.key(name, self._result)
+        if key and spec.caching and (earlier := self._cache.find(key, spec)):
+            run = self._runs[name] = Run(LocalDriver(earlier))
+            write_json(self._folder.ends / id, {"cached": str(earlier)})
+            status = Status(State.SUCCEEDED, 0)
+        else:
+            if self._told_to_stop(name):
+                return Status(State.CANCELLED, message="cancelled before it started")
+            run = self._runs[name] = prepare(spec, self._settings, id).send()
+            status = self._see_through(name, run)
+            # An input that changed meanwhile leaves open which version the step saw.
+            is_sure = spec.caching and key == self._cache.key(name, self._result)
+            if key and is_sure and status.state is State.SUCCEEDED:
+                self._cache.store(key, spec, folder_of(run.uri))
+        self._steps.outputs[name] = run.outputs
+        if key and status.state is State.SUCCEEDED:
+            self._cache.mark(name, key, spec, folder_of(run.uri))
+        return status
+
+    def _told_to_stop(self, name: str) -> bool:
+        is_stopped = self._stopped.is_set() and name != self._graph.on_exit
+        return is_stopped or (self._folder.stops / self._ids[name]).exists()
+
+    def _see_through(self, name: str, run: Run) -> Status:
+        started = time.monotonic()
+        while not (status := run.status()).state.is_final:
+            if self._told_to_stop(name):
+                run.cancel()
+            time.sleep(pause_since(run._driver, started))
+        return status

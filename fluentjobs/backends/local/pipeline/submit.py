@@ -1,0 +1,72 @@
+"""Checks every step of a local pipeline, and hands it to a scheduler that outlives us."""
+
+from __future__ import annotations
+
+import pickle
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from fluentjobs.backends.code import Snapshots, using
+from fluentjobs.backends.identity import body_fingerprint
+from fluentjobs.backends.local import preflight
+from fluentjobs.backends.local.folder import FORMAT, write_json
+from fluentjobs.backends.local.pipeline.driver import LocalPipeline
+from fluentjobs.backends.local.pipeline.folder import PipelineFolder
+from fluentjobs.backends.local.pipeline.render import Step, render_pipeline
+from fluentjobs.backends.local.pipeline.scheduler import Order
+from fluentjobs.backends.local.render import Settings
+from fluentjobs.backends.local.submit import drafted, hand_over, make_order, starting, taken
+from fluentjobs.model import links
+from fluentjobs.model.graph import Graph
+from fluentjobs.runs.pipeline_run import PipelineRun
+
+_NEEDED = ("fluentjobs", "attrs", "typing_extensions", "pathspec", "psutil")
+
+
+def submit(graph: Graph, params: Mapping[str, str], settings: Settings, run_id: str) -> PipelineRun:
+    folder = PipelineFolder(settings.directory / run_id)
+    with starting(graph.name, run_id), drafted(folder) as laid_out:
+        draft = PipelineFolder(laid_out.path)
+        with using(Snapshots(draft.code)) as code:
+            payload, steps = render_pipeline(graph, params, settings, run_id, reveal=False)
+        mark = body_fingerprint([payload.body, [kept.digest() for kept in code.listings.values()]])
+        if not folder.path.exists():
+            notes = list(payload.notes)
+            for name, step in steps.items():
+                with starting(name, run_id):
+                    notes += _check(step, is_first=not graph.needs[name] and name != graph.on_exit)
+            listed = {
+                name: {"id": step["id"], "after": step["after"], "outputs": step["job"]["outputs"]}
+                for name, step in payload.body["steps"].items()
+            }
+            record = {"format": FORMAT, "fingerprint": mark, "notes": notes, "steps": listed}
+            write_json(draft.record, record)
+            for inner in (draft.steps, draft.ends, draft.stops):
+                inner.mkdir()
+            listings = {
+                key: listing._replace(snapshot=folder.code / listing.source.name)
+                for key, listing in code.listings.items()
+            }
+            order = Order(graph, params, settings, listings, Path.cwd(), sys.path)
+            # Each step goes after those that it waits for, so that pickle recurses along no chain.
+            pickled = pickle.dumps((list(links.ancestry(graph.steps.values())), order))
+            hand_over(draft, folder, "pipeline.scheduler", _NEEDED, pickled)
+    if not folder.record.exists() or (driver := LocalPipeline(folder.path)).fingerprint != mark:
+        raise taken(folder)
+    return PipelineRun(driver)
+
+
+def _check(step: Step, *, is_first: bool) -> list[str]:
+    """Raises for what is surely missing, and returns a note on what an earlier step may create."""
+    body = step.payload.body
+    if not is_first:
+        needs = [need for need in body["requires"] if need[0] not in ("file", "directory")]
+        body = {**body, "requires": needs}
+    try:
+        make_order(step.spec, body, step.code.source if step.code else Path.cwd())
+    except preflight.MissingError as error:
+        if is_first or (step.code and step.spec.program.is_python):
+            raise
+        return [f"{error}. An earlier step must create it. (step {step.spec.name})"]
+    return []

@@ -1,0 +1,146 @@
+"""Queues a pipeline's jobs as a whole, and follows and stops them.
+
+pipeline.json   the record: format, fingerprint, notes, each step's id and needs, and whether all
+                of them are queued
+cancelled       written by a cancel; it holds the state that the exit handler is told
+steps/ID/       each step's run
+"""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from fluentjobs.backends import remote
+from fluentjobs.backends.code import snapshots
+from fluentjobs.backends.identity import body_fingerprint
+from fluentjobs.backends.slurm import commands
+from fluentjobs.backends.slurm.driver import SlurmDriver
+from fluentjobs.backends.slurm.folder import RunFolder
+from fluentjobs.backends.slurm.pipeline import Step, render_pipeline
+from fluentjobs.backends.slurm.render import Site
+from fluentjobs.backends.slurm.submit import claimed, prepare
+from fluentjobs.backends.submitter import PIPELINE_RECORD, folder_of, folder_uri
+from fluentjobs.errors import BackendError
+from fluentjobs.model.graph import Graph
+from fluentjobs.runs.backend import Submission
+from fluentjobs.runs.pipeline_run import PipelineDriver, PipelineRun, outcome, skipped
+from fluentjobs.runs.status import State, Status
+
+
+class PipelineFolder(RunFolder):
+    fields = frozenset({"format", "fingerprint", "notes", "steps", "on_exit", "queued"})
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self.record = path / PIPELINE_RECORD
+
+
+def submit(graph: Graph, params: Mapping[str, str], site: Site, run_id: str) -> PipelineRun:
+    folder = PipelineFolder(site.directory / run_id)
+    with snapshots() as code, remote.submitting(run_id):
+        payload, steps = render_pipeline(graph, params, site, run_id, reveal=False)
+        flags: dict[str, list[str]] = {name: [] for name in steps}
+        submissions = {
+            name: prepare(step.spec, step.rendered, flags[name]) for name, step in steps.items()
+        }
+        mark = body_fingerprint([payload.body, [kept.digest() for kept in code.listings.values()]])
+        listed = {
+            name: {"id": submissions[name].run_id, "after": graph.needs[name]} for name in steps
+        }
+        record = {"fingerprint": mark, "notes": payload.notes, "steps": listed}
+        with claimed(folder.record):
+            earlier = folder.read() if folder.record.exists() else None
+            if earlier and earlier["fingerprint"] != mark:
+                raise remote.another_job(run_id)
+            if not (earlier and earlier["queued"]):
+                folder.write({**record, "on_exit": graph.on_exit, "queued": False})
+                _queue(folder, steps, submissions, flags)
+                folder.write({**record, "on_exit": graph.on_exit, "queued": True})
+    return PipelineRun(SlurmPipeline(folder.path))
+
+
+def _queue(
+    folder: PipelineFolder,
+    steps: dict[str, Step],
+    submissions: dict[str, Submission],
+    flags: dict[str, list[str]],
+) -> None:
+    """The first steps are held until the last is queued, so all of a pipeline runs or none."""
+    job_ids: dict[str, str] = {}
+    held, cluster = [], None
+    try:
+        for name, step in steps.items():
+            flags[name] += step.flags(job_ids) or ["--hold"]
+            record = RunFolder(folder_of(submissions[name].send().uri)).read()
+            job_ids[name], cluster = record["job_id"], record["cluster"]
+            if flags[name] == ["--hold"] and not step.rendered.sbatch.get("hold"):
+                held.append(job_ids[name])
+        if held:
+            result = commands.call("scontrol", *commands.on(cluster), "release", ",".join(held))
+            if result.returncode:
+                raise BackendError(f"scontrol release failed: {result.stderr.strip()}")
+    except BaseException:
+        ids = list(reversed(job_ids.values()))
+        if not ids or not commands.call("scancel", *commands.on(cluster), *ids).returncode:
+            shutil.rmtree(folder.path, ignore_errors=True)
+        raise
+
+
+class SlurmStep(SlurmDriver):
+    needs: Mapping[str, SlurmStep]
+
+    def status(self) -> Status:
+        status = super().status()
+        if status.state.is_final and not self._folder.text("job-id"):  # It never started.
+            for name, need in self.needs.items():
+                state = SlurmDriver.status(need).state
+                if state.is_final and state is not State.SUCCEEDED:
+                    return skipped(name)
+        return status
+
+
+class SlurmPipeline(PipelineDriver):
+    poll_range = SlurmDriver.poll_range
+
+    def __init__(self, path: Path) -> None:
+        self._folder = PipelineFolder(path.absolute())
+        self._record: dict[str, Any] = self._folder.read()
+        self.id, self.uri = path.name, folder_uri("slurm", self._folder.path)
+        self.url, self.outputs = self._folder.path.as_uri(), {}
+        self.notes = tuple(self._record["notes"])
+        steps: dict[str, SlurmStep] = {}
+        for name, step in self._record["steps"].items():
+            place = self._folder.path / "steps" / step["id"]
+            if self._record["queued"] or RunFolder(place).record.exists():
+                steps[name] = SlurmStep(place)
+                steps[name].needs = {need: steps[need] for need in step["after"]}
+        self.steps = steps
+
+    def status(self) -> Status:
+        steps = self.step_statuses()
+        cancelled = self._folder.text("cancelled")
+        if not self._record["queued"] and not cancelled:
+            advice = "submit it again with the same run_id, or cancel it"
+            return Status(State.PENDING, message=f"not all its steps were queued; {advice}")
+        if all(status.state.is_final for status in steps.values()):
+            status = outcome(steps, bool(cancelled))
+            late = status.state is State.CANCELLED and cancelled == "TIMED_OUT"
+            return Status(State.TIMED_OUT, message="the run's timeout passed") if late else status
+        pending = all(status.state is State.PENDING for status in steps.values())
+        return next(iter(steps.values())) if pending else Status(State.RUNNING)
+
+    def cancel(self) -> None:
+        spared = self._record["on_exit"] if self._record["queued"] else None
+        live = [
+            name
+            for name, status in self.step_statuses().items()
+            if name != spared and not status.state.is_final
+        ]
+        if live or not self._record["queued"]:
+            state = "TIMED_OUT" if self.timed_out else "CANCELLED"
+            (self._folder.path / "cancelled").write_text(state)
+        for name in reversed(live):
+            self.steps[name].cancel()

@@ -1,0 +1,41 @@
+"""The shell that keeps a job's file outputs, once its first process has succeeded."""
+
+from __future__ import annotations
+
+from fluentjobs.launch.variables import output_name
+from fluentjobs.model.spec import JobSpec
+from fluentjobs.model.storage import LARGEST_RESULT
+
+# A file that an earlier run left there is not this run's result.
+_KEEP = f"""\
+stamp() {{ stat -L -c '%i %z' -- "$1" 2>/dev/null; }}
+keep() {{
+  if [ ! -f "$2" ] || {{ [ -n "$3" ] && [ "$3" = "`stamp "$2"`" ]; }}; then
+    echo "fluentjobs: the program did not write its file output $1 ($2)" >&2; return 1
+  fi
+  if [ `wc -c <"$2"` -gt {LARGEST_RESULT} ]; then
+    echo "fluentjobs: the file output $1 has more than {LARGEST_RESULT} bytes" >&2; return 1
+  fi"""
+
+
+def keeping(spec: JobSpec, store: str) -> tuple[list[str], str]:
+    """The lines before the program, and the command after it.
+
+    `store` is shell text that keeps the result `$1`, which is in the file `$2`.
+    """
+    files = {name: f'"${output_name(name)}"' for name in spec.file_outputs}
+    stamps = [f"was_{name}=`stamp {file}`" for name, file in files.items()]
+    calls = [f'keep {name} {file} "$was_{name}"' for name, file in files.items()]
+    return [_KEEP, f"  {store}", "}", *stamps], " && ".join(calls)
+
+
+def after(program: str, rank: str | None, command: str) -> list[str]:
+    """Runs `command` after the program's success, on rank 0. The program gets our SIGTERM."""
+    return [
+        f"(\n{program}\n) & pid=$!",
+        "trap 'kill $pid 2>/dev/null' TERM INT",
+        "wait $pid; code=$?",
+        "while kill -0 $pid 2>/dev/null; do wait $pid; code=$?; done",
+        "[ $code = 0 ] || exit $code",
+        f'[ "{rank}" != 0 ] || {{ {command}; }}' if rank else command,
+    ]

@@ -1,0 +1,89 @@
+"""The handle of a submitted pipeline, and what every backend's driver of one has in common."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from attrs import evolve
+
+from fluentjobs.errors import UnsupportedError
+from fluentjobs.runs.driver import Driver, LogReader
+from fluentjobs.runs.run import Run
+from fluentjobs.runs.status import LogLine, State, Status
+
+
+def skipped(failed: str) -> Status:
+    return Status(State.CANCELLED, message=f"skipped, for the step {failed!r} did not succeed")
+
+
+def outcome(steps: Mapping[str, Status], cancelled: bool) -> Status:
+    """A pipeline's status, from those of its steps once all have ended."""
+    bad = {name: status for name, status in steps.items() if status.state is not State.SUCCEEDED}
+    if not bad:
+        return Status(State.SUCCEEDED, 0)
+    if cancelled:
+        return Status(State.CANCELLED, message="the pipeline was cancelled")
+    name = next((name for name in bad if bad[name].state is not State.CANCELLED), next(iter(bad)))
+    return Status(State.FAILED, bad[name].exit_code, f"the step {name!r} ended as {bad[name]}")
+
+
+class PipelineDriver(Driver):
+    steps: Mapping[str, Driver]
+
+    def log_reader(self, rank: int | None) -> LogReader:
+        readers = {name: step.log_reader(rank) for name, step in self.steps.items()}
+
+        def read(ended: bool) -> Iterator[LogLine]:
+            for name, status in self.step_statuses().items():
+                if name in readers and (ended or status.state is not State.PENDING):
+                    over = ended or status.state.is_final
+                    yield from (evolve(line, step=name) for line in readers[name](over))
+                    if over:
+                        del readers[name]
+
+        return read
+
+    def step_statuses(self) -> dict[str, Status]:
+        return {name: step.status() for name, step in self.steps.items()}
+
+    def tail(self, rank: int | None, count: int) -> list[LogLine]:
+        for name, status in self.step_statuses().items():
+            if status.state in (State.FAILED, State.TIMED_OUT):
+                lines = self.steps[name].tail(status.failed_rank, count)
+                return [evolve(line, step=name) for line in lines]
+        return []
+
+
+class PipelineRun(Run):
+    """A submitted pipeline. Its logs are those of all its steps."""
+
+    __slots__ = ()
+    _driver: PipelineDriver
+
+    @property
+    def steps(self) -> Mapping[str, Run]:
+        """Each step's run by name, the exit handler's last. A skipped step reads as CANCELLED."""
+        return _Steps(self._driver.steps)
+
+    def read_output(self, name: str) -> str:
+        """Refused: results belong to `steps`."""
+        raise UnsupportedError(
+            f"A pipeline's results are its steps': run.steps[step].read_output({name!r})."
+        )
+
+
+class _Steps(Mapping[str, Run]):
+    def __init__(self, drivers: Mapping[str, Driver]) -> None:
+        self._drivers = drivers
+
+    def __getitem__(self, name: str) -> Run:
+        return Run(self._drivers[name])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._drivers)
+
+    def __len__(self) -> int:
+        return len(self._drivers)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))

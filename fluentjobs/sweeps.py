@@ -1,0 +1,170 @@
+"""`fj.submit_all`: many jobs, all checked first and then sent in parallel."""
+
+from __future__ import annotations
+
+import sys
+import threading
+import time
+from collections.abc import Iterable
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from contextvars import copy_context
+from typing import Any, TypeVar
+
+from fluentjobs.backends.code import snapshots
+from fluentjobs.errors import BackendError, FluentJobsError, UnsupportedError
+from fluentjobs.model import checks, links
+from fluentjobs.model.spec import JobSpec
+from fluentjobs.runs.backend import Backend, Submission
+from fluentjobs.runs.group import RunGroup
+from fluentjobs.runs.patience import Patience, ThrottledError
+from fluentjobs.runs.progress import bar
+from fluentjobs.runs.run import Run
+from fluentjobs.runs.status import Status
+from fluentjobs.runs.watcher import pause_since
+from fluentjobs.stages._use import specs_of, submitter
+from fluentjobs.stages.job import Job
+
+T = TypeVar("T")
+
+# Quotas refill within a minute. A service that takes no job for this long will not.
+_LONGEST_THROTTLING = 600
+
+
+def submit_all(
+    jobs: Iterable[Job[T]], backend: Backend[T] | None = None, max_running: int | None = None
+) -> RunGroup:
+    """Submit many jobs, and return once the last is accepted.
+
+    All are rendered before the first is sent, and each folder of code is read once, at the start.
+    If submitting fails or is interrupted midway, the exception's `runs` holds those that started.
+
+    Args:
+        jobs: They may share a name, for each run id gets a random suffix.
+        backend: By default, `fj.Local()`.
+        max_running: The most runs that are queued or running at a time. The call then lasts
+            until enough have ended.
+    """
+    limit = None if max_running is None else checks.count("max_running", max_running)
+    target = submitter("fj.submit_all", backend)
+    if not isinstance(jobs, Iterable):
+        raise checks.bad("fj.submit_all", jobs, "it needs a list of jobs.")
+    with snapshots():
+        return _Sweep(_prepare(specs_of("fj.submit_all", jobs), target), target, limit).send()
+
+
+def _prepare(specs: list[JobSpec], backend: Backend[Any]) -> list[Submission]:
+    submissions = []
+    writers: dict[str, int] = {}
+    for index, spec in enumerate(specs):
+        try:
+            submissions.append(backend._prepare(links.alone(spec), None))
+            for path in submissions[-1].exclusive:
+                if writers.setdefault(path, index) != index:
+                    raise UnsupportedError(
+                        f"It would overwrite {path}, the file output of jobs[{writers[path]}]. "
+                        "Give with_file_output no path, and write to fj.output_path(name)."
+                    )
+        except FluentJobsError as error:
+            error.args = (f"Nothing was submitted, for jobs[{index}] ({spec.name!r}): {error}",)
+            raise
+    return submissions
+
+
+class _Sweep:
+    def __init__(
+        self, submissions: list[Submission], backend: Backend[Any], limit: int | None
+    ) -> None:
+        self._submissions, self._width = submissions, backend._at_once
+        self._limit = limit or len(submissions)
+        self._started: dict[int, Run] = {}
+        self._live: dict[str, Run] = {}
+        self._seen: dict[str, Status] = {}
+        self._sending: dict[Future[Run], int] = {}
+        self._stopped = threading.Event()
+        self._last_accepted = time.monotonic()
+
+    def send(self) -> RunGroup:
+        pool = ThreadPoolExecutor(self._width)
+        try:
+            with bar("Submitted", len(self._submissions), "job") as advance:
+                for index in range(len(self._submissions)):
+                    # The first goes alone: it logs in and uploads the code for all.
+                    while len(self._sending) >= (self._width if self._started else 1):
+                        advance(self._collect())
+                    while self._sending and len(self._live) + len(self._sending) >= self._limit:
+                        advance(self._collect())
+                    if len(self._live) >= self._limit:
+                        self._wait_for_room()
+                    self._sending[pool.submit(copy_context().run, self._send, index)] = index
+                while self._sending:
+                    advance(self._collect())
+        except BaseException as error:
+            self._give_up(error)
+            raise
+        finally:
+            pool.shutdown(wait=False)
+        return self._group()
+
+    def _group(self) -> RunGroup:
+        return RunGroup((self._started[index] for index in sorted(self._started)), self._seen)
+
+    def _send(self, index: int) -> Run:
+        while True:
+            try:
+                run = self._submissions[index].send()
+            except ThrottledError:  # It had no effect, and the client has slowed down.
+                stalled = time.monotonic() - self._last_accepted > _LONGEST_THROTTLING
+                if stalled or self._stopped.is_set():
+                    raise
+                time.sleep(1)
+            else:
+                self._last_accepted = time.monotonic()
+                self._started[index] = run  # Here, where no Ctrl-C can come in between.
+                return run
+
+    def _collect(self) -> int:
+        done, _ = wait(self._sending, return_when=FIRST_COMPLETED)
+        for future in done:
+            del self._sending[future]
+            run = future.result()
+            self._live[run.uri] = run
+        return len(done)
+
+    def _wait_for_room(self) -> None:
+        group, since, patience = (
+            RunGroup(self._live.values(), self._seen),
+            time.monotonic(),
+            Patience(),
+        )
+        while True:
+            with patience:
+                group.status()
+            self._live = {run.uri: run for run in group._live()}
+            if len(self._live) < self._limit:
+                self._last_accepted = time.monotonic()
+                return
+            time.sleep(pause_since(group[0]._driver, since))
+
+    def _give_up(self, error: BaseException) -> None:
+        """Lets the submissions under way end, so that the error names every run."""
+        self._stopped.set()
+        with suppress(KeyboardInterrupt):  # A second one: the user will not wait for them.
+            wait(self._sending)
+        runs = self._group()
+        setattr(error, "runs", runs)  # noqa: B010 - a KeyboardInterrupt has no such attribute
+        text = (
+            f"{len(runs)} of {len(self._submissions)} jobs were started and are left running; "
+            "the exception's .runs holds them, and .runs.cancel() stops them."
+        )
+        unsure = [
+            self._submissions[index].run_id
+            for future, index in self._sending.items()
+            if not future.done() or future.exception()
+        ]
+        if unsure:
+            text += f" These were being sent too, and may exist: {', '.join(unsure)}."
+        if isinstance(error, BackendError):
+            error.args = (f"{error}\n{text}",)
+        else:
+            print(f"fluentjobs: {text}", file=sys.stderr)
