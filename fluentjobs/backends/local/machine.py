@@ -10,12 +10,15 @@ import warnings
 from pathlib import Path
 from typing import Any
 
+from fluentjobs.backends.local.supervisor.mpi_world import NO_OPEN_MPI
 from fluentjobs.backends.submitter import own_environment
 
 
 def inherited_environment(body: dict[str, Any]) -> dict[str, str]:
     """What lies beneath the job's own variables."""
     environment: dict[str, str] = {**body["defaults"], **own_environment(body["interpreter"])}
+    if NO_OPEN_MPI in environment.items():  # The submitter is itself a rank of a local job.
+        del environment[NO_OPEN_MPI[0]]
     if body["kind"] == "spark":
         environment.setdefault("PYSPARK_PYTHON", body["interpreter"])
         if "SPARK_HOME" in environment:

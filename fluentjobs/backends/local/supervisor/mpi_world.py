@@ -21,6 +21,9 @@ code=$?
 echo "exited $rank $code" >>"$1/events"
 [ $code = 0 ] || PATH=/usr/bin:/bin:$PATH exec sleep 2000000000
 """
+# Under MPICH's launcher each rank of an Open MPI program would be a world of its own, and the job
+# would succeed. Asking for a component that does not exist makes its MPI_Init fail instead.
+NO_OPEN_MPI = ("OMPI_MCA_bml", "this_program_needs_the_launcher_of_Open_MPI")
 # MPI_Abort makes the launcher kill every script before it can report. These are its messages.
 _ABORT = re.compile(
     rb"Abort\((?P<code>\d+)\) on node (?P<mpich>\d+)|MPI_ABORT was invoked on rank (?P<openmpi>\d+)"
@@ -33,7 +36,7 @@ class World:
         self._scratch, self._launcher, self._flavour = scratch, launcher, flavour
         self._events = scratch / "events"
         self._events.touch()
-        self._position = 0
+        self._position = self._size = 0
         self.helpers: list[int] = []  # The launcher and the scripts.
         (scratch / "shim.sh").write_text(_SHIM)
 
@@ -46,6 +49,7 @@ class World:
         self, rank: int, argv: list[str], variables: dict[str, str], directory: str
     ) -> list[int]:
         """Returns the descriptors from which to read the rank's stdout and stderr."""
+        self._size += 1
         lines = [
             'exec >"$1.stdout" 2>"$1.stderr" </dev/null',
             f"cd {shlex.quote(directory)} || exit",
@@ -72,9 +76,10 @@ class World:
         return [self._launcher, *options, "-n", str(sum(ranks_by_node)), *shim]
 
     def defaults(self) -> dict[str, str]:
-        """Open MPI over shared memory alone starts sooner, and its ranks open no port."""
+        """Variables that yield to the submitter's and the job's."""
         if self._flavour == "mpich":
-            return {}
+            return dict([NO_OPEN_MPI]) if self._size > 1 else {}
+        # Open MPI over shared memory alone starts sooner, and its ranks open no port.
         return {"OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader"}
 
     def exits(self) -> Iterator[tuple[int, int]]:
