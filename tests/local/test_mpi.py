@@ -137,3 +137,16 @@ time.sleep(600)
     run.cancel()
     assert (run.status().state, alive(pids)) == (fj.State.CANCELLED, [])
     assert sorted(line.rank for line in run.logs() if line.text == "saved") == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("stage", "advice"),
+    [
+        (fj.define("c").define_caffe().with_config_file("net"), "add its folder to the job's PATH"),
+        (fj.define("c").define_cntk().with_brain_script("net"), "the cntk package on PyPI lacks"),
+    ],
+)
+def test_a_toolkit_whose_own_program_is_missing_says_what_to_do(stage, advice):
+    write("net")
+    with pytest.raises(fj.BackendError, match=advice):
+        stage.attach().with_environment_variable("PATH", "/nowhere").submit()

@@ -15,6 +15,12 @@ _NO_MODULE = 3
 _FIND_MODULE = (
     f"import importlib.util as u, sys; sys.exit(0 if u.find_spec(sys.argv[1]) else {_NO_MODULE})"
 )
+# The programs that a toolkit starts by name.
+_SOURCES = {
+    "spark-submit": "install it with `pip install pyspark`, or set SPARK_HOME",
+    "caffe": "add its folder to the job's PATH with with_environment_variable",
+    "cntk": "BrainScript needs CNTK's own program, which the cntk package on PyPI lacks",
+}
 
 
 class MissingError(Exception):
@@ -68,7 +74,8 @@ def check(body: dict[str, Any], environment: dict[str, str], directory: Path) ->
         elif found is None:
             problems.append(
                 f"no MPI launcher (mpiexec, mpirun) is beside {body['interpreter']} or on PATH; "
-                "install one with `pip install mpich`, or name it with fj.Local(mpi_launcher=...)"
+                "name that of the program's own MPI with fj.Local(mpi_launcher=...), or for "
+                "mpi4py from PyPI install one with `pip install mpich`"
             )
         elif b"HYDRA" in (version := ask([found, "--version"]).stdout):
             launcher = [found, "mpich"]
@@ -82,9 +89,9 @@ def check(body: dict[str, Any], environment: dict[str, str], directory: Path) ->
 
 
 def _hint(program: str, directory: Path) -> str:
-    if program == "spark-submit":
-        return " (install it with `pip install pyspark`, or set SPARK_HOME)"
-    return f" (for the file here, write ./{program})" if (directory / program).is_file() else ""
+    if (directory / program).is_file():
+        return f" (for the file here, write ./{program})"
+    return f" ({_SOURCES[program]})" if program in _SOURCES else ""
 
 
 def _absence(name: str, where: str, body: dict[str, Any]) -> str:
