@@ -36,6 +36,10 @@ def training(toolkit, nodes=1, count=None):
     return complete(stage.with_process_count(count) if count else stage)
 
 
+def log(run, rank):
+    return "\n".join(line.text for line in run.logs(rank=rank))
+
+
 def check_trained(run, nodes):
     """`nodes` has the node of each rank."""
     out, size = Path(run.outputs["out"]), len(nodes)
@@ -70,7 +74,7 @@ def test_a_failing_rank_ends_the_run_soon_and_is_named(toolkit, fault, exit_code
         training(toolkit, nodes=2).with_environment_variable("FAULT", fault).run()
     status = caught.value.status
     assert (status.state, status.failed_rank, status.exit_code) == (fj.State.FAILED, 1, exit_code)
-    moment = re.search(r"giving up at (\S+)", "\n".join(caught.value.last_lines))
+    moment = re.search(r"giving up at (\S+)", log(caught.value.run, rank=1))
     assert time.time() - float(moment[1]) < 15
 
 
@@ -113,8 +117,7 @@ def from_solver(*args, nodes=1):
 
 
 def logged_losses(run, rank=0):
-    log = "\n".join(line.text for line in run.logs(rank=rank))
-    return [float(loss) for loss in re.findall(r"Iteration \d+.*, loss = (\S+)", log)]
+    return [float(loss) for loss in re.findall(r"Iteration \d+.*, loss = (\S+)", log(run, rank))]
 
 
 def test_caffe_trains_from_a_solver_file_and_goes_on_from_its_weights():

@@ -17,8 +17,9 @@ from fluentjobs.backends.submitter import own_environment
 def inherited_environment(body: dict[str, Any]) -> dict[str, str]:
     """What lies beneath the job's own variables."""
     environment: dict[str, str] = {**body["defaults"], **own_environment(body["interpreter"])}
-    if NO_OPEN_MPI in environment.items():  # The submitter is itself a rank of a local job.
-        del environment[NO_OPEN_MPI[0]]
+    if NO_OPEN_MPI.items() <= environment.items():  # The submitter is a rank of a local job.
+        for name in NO_OPEN_MPI:
+            del environment[name]
     if body["kind"] == "spark":
         environment.setdefault("PYSPARK_PYTHON", body["interpreter"])
         if "SPARK_HOME" in environment:

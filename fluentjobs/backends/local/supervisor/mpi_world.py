@@ -23,7 +23,10 @@ echo "exited $rank $code" >>"$1/events"
 """
 # Under MPICH's launcher each rank of an Open MPI program would be a world of its own, and the job
 # would succeed. Asking for a component that does not exist makes its MPI_Init fail instead.
-NO_OPEN_MPI = ("OMPI_MCA_bml", "this_program_needs_the_launcher_of_Open_MPI")
+NO_OPEN_MPI = {
+    "OMPI_MCA_bml": "this_program_needs_the_launcher_of_Open_MPI",
+    "OMPI_MCA_ess_singleton_isolated": "1",  # Or a daemon prints the error, after the rank's end.
+}
 # MPI_Abort makes the launcher kill every script before it can report. These are its messages.
 _ABORT = re.compile(
     rb"Abort\((?P<code>\d+)\) on node (?P<mpich>\d+)|MPI_ABORT was invoked on rank (?P<openmpi>\d+)"
@@ -78,7 +81,7 @@ class World:
     def defaults(self) -> dict[str, str]:
         """Variables that yield to the submitter's and the job's."""
         if self._flavour == "mpich":
-            return dict([NO_OPEN_MPI]) if self._size > 1 else {}
+            return NO_OPEN_MPI if self._size > 1 else {}
         # Open MPI over shared memory alone starts sooner, and its ranks open no port.
         return {"OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader"}
 
