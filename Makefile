@@ -1,18 +1,23 @@
 PYTHON ?= python3
 ISOLATED = sh scripts/loopback-only
 
-.PHONY: demo test test-engines check docs bench clean
+.PHONY: demo test test-engines test-legacy check docs bench clean
 
 demo: .venv-demo/ready
 	.venv-demo/bin/python examples/bgd/demo.py
 
 test: .venv/ready
-	$(ISOLATED) .venv/bin/python -m pytest -n 2 --ignore tests/engines
+	$(ISOLATED) .venv/bin/python -m pytest -n 2 --ignore tests/engines --ignore tests/legacy
 
 # This environment has Open MPI where the other has MPICH, so the MPI tests run in both.
 test-engines: .venv-engines/ready .venv-demo/ready
 	sh scripts/install-servers
 	$(ISOLATED) .venv-engines/bin/python -m pytest tests/engines tests/local/test_mpi.py
+
+# Opt-in, for its frameworks take over 5 GB.
+test-legacy: .venv/ready
+	sh scripts/install-legacy
+	$(ISOLATED) .venv/bin/python -m pytest tests/legacy
 
 check: .venv/ready
 	.venv/bin/ruff check .
