@@ -22,8 +22,8 @@ from fluentjobs.runs.progress import bar
 from fluentjobs.runs.run import Run
 from fluentjobs.runs.status import Status
 from fluentjobs.runs.watcher import pause_since
-from fluentjobs.stages._use import specs_of, submitter
-from fluentjobs.stages.job import Job
+from fluentjobs.stages._backends import submitter
+from fluentjobs.stages.job import Job, specs_of
 
 T = TypeVar("T")
 

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, get_args
 
 from typing_extensions import TypeVar
 
-from fluentjobs.errors import UnsupportedError
 from fluentjobs.model import checks, links, options, quantities, shell_text
 from fluentjobs.model.arguments import Item, Reference, Upstream, Variable, words
 from fluentjobs.model.checks import PathText
@@ -20,6 +19,7 @@ from fluentjobs.model.spec import JobSpec, Priority, RoleName
 from fluentjobs.model.steps import EXTEND, OPEN, SET, Step, assemble
 from fluentjobs.model.storage import Mount
 from fluentjobs.runs.backend import Backend, Renderer
+from fluentjobs.stages._backends import renderer, submitter
 from fluentjobs.stages._base import Stage
 
 if TYPE_CHECKING:
@@ -408,7 +408,7 @@ class Job(Stage, Generic[T]):
             UnsupportedError: The backend cannot do what the job asks.
         """
         reveal = checks.flag("reveal_secrets", reveal_secrets)
-        return _renderer("render", backend)._render(links.alone(self._spec), run_id, reveal)
+        return renderer("render", backend)._render(links.alone(self._spec), run_id, reveal)
 
     def submit(self, backend: Backend[T] | None = None, run_id: str | None = None) -> Run:
         """Start the job, and return as soon as it is accepted. It outlives this process.
@@ -418,13 +418,7 @@ class Job(Stage, Generic[T]):
             run_id: By default the job's name and a random suffix. If a run of this id exists, it
                 is returned when its job is the same, and is an error when not.
         """
-        target = _renderer("submit", backend)
-        if not isinstance(target, Backend):
-            raise UnsupportedError(
-                f"{type(target).__name__} only renders jobs. Call job.render(backend) for its "
-                "payload, or job.run() to run the job on this machine."
-            )
-        return target._submit(links.alone(self._spec), run_id)
+        return submitter("submit", backend)._submit(links.alone(self._spec), run_id)
 
     def run(
         self,
@@ -515,13 +509,3 @@ def specs_of(setting: str, jobs: Iterable[object]) -> list[JobSpec]:
 def _last(pickled: tuple[object, Any]) -> object:
     relink, arguments = pickled[1]
     return relink(*arguments)
-
-
-def _renderer(method: str, backend: Renderer[Any] | None) -> Renderer[Any]:
-    if backend is None:
-        from fluentjobs.backends.local.backend import Local
-
-        return Local()
-    if not isinstance(backend, Renderer):
-        raise checks.bad(method, backend, "it needs a backend object, such as fj.Local().")
-    return backend

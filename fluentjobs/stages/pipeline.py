@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from fluentjobs.model import checks, quantities
 from fluentjobs.model.graph import Graph, gather
 from fluentjobs.runs.backend import Backend, Renderer
-from fluentjobs.stages.job import LONGEST_NAME, Job, _renderer, specs_of
+from fluentjobs.stages._backends import renderer
+from fluentjobs.stages.job import LONGEST_NAME, Job, specs_of
 
 if TYPE_CHECKING:
     from fluentjobs.runs.payload import Payload
@@ -64,7 +65,7 @@ class Pipeline:
             reveal_secrets: Whether the payload holds the secrets' values rather than a mask.
         """
         reveal = checks.flag("reveal_secrets", reveal_secrets)
-        target = _renderer("render", backend)
+        target = renderer("render", backend)
         return target._render_pipeline(self._graph, self._values(params), run_id, reveal)
 
     def submit(
@@ -81,7 +82,7 @@ class Pipeline:
             run_id: As for `Job.submit`.
             params: Values for the steps' `fj.param`s.
         """
-        target = _renderer("submit", backend)
+        target = renderer("submit", backend)
         return target._submit_pipeline(self._graph, self._values(params), run_id)
 
     def run(

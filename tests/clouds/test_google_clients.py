@@ -180,3 +180,10 @@ def test_dataproc_output_across_objects_and_attempts(google):
     google.end("DONE")["driverOutputResourceUri"] = "gs://b/2/out"
     google.objects.update({"gs://b/2/out.000000000": b"hi", "gs://b/2/out.000000001": b""})
     assert [line.text for line in lines] == ["first ends", "hi"]
+
+
+def test_dataproc_says_that_it_has_no_file_outputs(google):
+    run = SPARK.submit(google.backend(fj.Dataproc))
+    google.end("DONE")
+    with pytest.raises(fj.UnsupportedError, match="no way to fetch"):
+        run.read_output("loss")

@@ -221,3 +221,27 @@ def test_a_stopped_node_passes_the_signal_on_and_waits(workplace):
         until(lambda: Path("0").exists() and Path("1").exists())
         node.send_signal(signal.SIGTERM)
     assert (node.returncode, len(list(workplace.glob("*saved")))) == (143, 2)
+
+
+def test_a_file_output_is_kept_and_fetched(google, azure):
+    code = "os.environ['RANK'] == '0' and open(sys.argv[1], 'w').write('größe 0.5\\n')"
+    job = torch_stage("main.py", 2).with_args(fj.output_path("loss")).attach()
+    job = job.with_container_image(IMAGE).with_code("src").with_file_output("loss")
+    script(code, "src/main.py")
+    for server, service in ((google, replay_vertex), (azure, replay_azure)):
+        run = job.submit(backend := server.backend())
+        assert not reports(service(job.render(backend, run.id), "src"))
+        for file in Path("gcs").rglob("loss"):
+            google.store(f"gs://{file.relative_to('gcs')}", file.read_bytes())
+        for file in Path("..").glob("node-*/outputs/fluentjobs/loss"):
+            azure.blobs["/".join(file.parts[2:])] = file.read_bytes()
+        server.end("SUCCEEDED")
+        assert fj.get_run(run.uri, backend).read_output("loss") == "größe 0.5"
+        with pytest.raises(fj.BackendError, match="no file output 'other'"):
+            run.read_output("other")
+
+
+def test_a_file_output_that_is_not_written_fails_the_job(replay):
+    job = torch_stage("main.py").attach().with_file_output("loss", "main.py")
+    ((code, _, errors),) = replay(job)
+    assert (code, "did not write its file output loss" in errors) == (1, True)

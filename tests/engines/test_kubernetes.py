@@ -1,16 +1,16 @@
 """Against a real API server and Job controller. The tests play the kubelet."""
 
 import json
-import os
 import re
 from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
-from support import AWKWARD, BIN, daemons, need, script, torch_stage, until, write
+from support import AWKWARD, BIN, need, script, torch_stage, until, write
 from support.clouds import IMAGE, TORCH
 from support.pods import with_everything
 from support.replay import ALL_REDUCE, addresses, replay_pods, report_script, reports
+from support.steps import step
 
 import fluentjobs as fj
 
@@ -26,70 +26,6 @@ OPERATED = {
     .with_main_class("Main", "/a.jar", "gs://b/b.jar")
     .attach(),
 }
-
-
-@pytest.fixture(scope="module")
-def control_plane():
-    need(find_spec("kubernetes"), "the kubernetes package")
-    with daemons.kubernetes() as started:
-        yield started
-
-
-class Space:
-    """One test's namespace."""
-
-    def __init__(self, kubectl):
-        self.kubectl, self.name = kubectl, f"t{os.urandom(4).hex()}"
-        self.backend = fj.Kubernetes(kubeconfig=kubectl.kubeconfig, namespace=self.name)
-        kubectl("create", "namespace", self.name)
-        until(lambda: self.get("serviceaccounts"), 120)
-
-    def get(self, kinds):
-        return self.kubectl.get(kinds, self.name)
-
-    def pods(self, count):
-        def pending():
-            pods = [pod for pod in self.get("pods") if pod["status"]["phase"] == "Pending"]
-            return len(pods) == count and sorted(pods, key=lambda pod: pod["metadata"]["name"])
-
-        return until(pending, 60)
-
-    def report(self, thing, **status):
-        kind, name = thing["kind"].lower(), thing["metadata"]["name"]
-        patch = json.dumps({"status": status})
-        self.kubectl(
-            "patch",
-            kind,
-            name,
-            "-n",
-            self.name,
-            "--subresource=status",
-            "--type=merge",
-            "-p",
-            patch,
-        )
-
-    def container(self, pod, phase, **state):
-        status = {"name": "main", "image": IMAGE, "imageID": "", "ready": False, "restartCount": 0}
-        self.report(pod, phase=phase, containerStatuses=[{**status, "state": state}])
-
-    def end(self, pod, code):
-        self.container(pod, "Failed" if code else "Succeeded", terminated={"exitCode": code})
-
-
-@pytest.fixture
-def space(control_plane):
-    return Space(control_plane[0])
-
-
-@pytest.fixture
-def operators(control_plane):
-    kubectl, definitions = control_plane
-    if not kubectl("get", "crd", "-o", "name"):
-        kubectl("create", *(f"--filename={file}" for file in definitions))
-        established = '{.items[*].status.conditions[?(@.type=="Established")].status}'
-        ask = ("get", "crd", "-o", f"jsonpath={established}")
-        until(lambda: kubectl(*ask, check=False) == "True True True", 180)
 
 
 def test_a_missing_operator_is_named_before_anything_is_created(space):
@@ -331,3 +267,28 @@ def test_an_mpi_jobs_launcher_completes_an_all_reduce(space, operators):
     launcher["spec"]["volumes"] = worker["spec"]["volumes"]
     launcher["injected"] = {"TMPDIR": str(Path.cwd())}
     assert_all_reduced(replay_pods([launcher], space.get("secrets,configmaps")), 4)
+
+
+def test_a_sweep_and_its_results(space):
+    line = 'echo "größe $1" >"$2"'
+    jobs = [step("trial", line, n, fj.output_path("loss")).with_file_output("loss") for n in "abc"]
+    runs = fj.submit_all([*jobs, step("failing"), step("stuck")], space.backend)
+    pods = {pod["metadata"]["labels"]["fluentjobs/run"]: pod for pod in space.pods(5)}
+    assert {status.state for status in runs.status()} == {fj.State.PENDING}
+    for run in runs[:3]:
+        message = Path(run.id).absolute()
+        (result,) = replay_pods(
+            [pods[run.id]],
+            [],
+            lambda text, to=message: text.replace("/dev/termination-log", str(to)),
+        )
+        ended = {"exitCode": result.code, "message": message.read_text()}
+        space.container(pods[run.id], "Succeeded", terminated=ended)
+    space.end(pods[runs[3].id], 3)
+    runs[:4].wait("2m", 0.2)
+    runs.cancel()
+    assert [status.exit_code for status in runs.wait("2m", 0.2)] == [0, 0, 0, 3, None]
+    assert [run.read_output("loss") for run in runs[:3]] == ["größe a", "größe b", "größe c"]
+    space.kubectl("delete", "pods", "--all", "-n", space.name)
+    with pytest.raises(fj.BackendError, match="only while its first pod exists"):
+        runs[0].read_output("loss")

@@ -28,6 +28,7 @@ from support import (
     write,
 )
 from support.replay import report_script
+from support.steps import FORKED, PARAM, RELAYED, RESULT, forked, relay, states, step, writer
 
 import fluentjobs as fj
 
@@ -256,3 +257,65 @@ def test_a_container_runtime_goes_around_each_task(workplace, monkeypatch):
     assert (
         texts(job.run(attrs.evolve(SLURM, container_runtime="apptainer"))) == ["docker://a/b:1"] * 2
     )
+
+
+def test_a_pipelines_results_parameters_and_directories_arrive_unchanged():
+    pipeline = relay(nodes=2)
+    run = pipeline.run(SLURM, "3m", params={"word": PARAM}, run_id="one")
+    assert (texts(run.steps["last"]), texts(run.steps["end"])) == ([RELAYED] * 2, ["SUCCEEDED"])
+    assert fj.get_run(run.steps["first"].uri).read_output("text") == RESULT
+    assert pipeline.submit(SLURM, "one", params={"word": PARAM}) == fj.get_run(run.uri) == run
+    assert list(SLURM.list_runs()) == [run]
+    with pytest.raises(fj.BackendError, match="exists"):
+        pipeline.submit(SLURM, "one")
+
+
+def test_the_dependants_of_a_failure_do_not_hang():
+    run = forked().run(SLURM, "3m", check=False)
+    assert (states(run), run.status().exit_code) == (FORKED, 3)
+    assert "skipped" in run.steps["later"].status().message
+    assert texts(run.steps["end"]) == ["FAILED"]
+    until(lambda: not slurm("squeue", "-h"))
+
+
+def test_a_cancelled_pipeline_still_runs_its_exit_handler():
+    last = step("later").after(step("endless", "echo started; sleep 300"))
+    handler = step("end", "echo $FLUENTJOBS_PIPELINE_STATE")
+    run = fj.pipeline("p", last, on_exit=handler).submit(SLURM)
+    printed(run.steps["endless"])
+    run.cancel()
+    assert run.wait("2m").state is fj.State.CANCELLED
+    assert states(run) == {"endless": "CANCELLED", "later": "CANCELLED", "end": "SUCCEEDED"}
+    assert texts(run.steps["end"]) == ["CANCELLED"]
+
+
+def test_a_step_that_slurm_refuses_stops_the_whole_pipeline():
+    last = step("huge").with_override("slurm", {"partition": "absent"})
+    with pytest.raises(fj.BackendError, match="partition"):
+        fj.pipeline("p", last.after(step("first", "touch ran"))).submit(SLURM)
+    until(lambda: not slurm("squeue", "-h"))
+    assert (Path("ran").exists(), list(SLURM.list_runs())) == (False, [])
+
+
+def test_a_pipelines_script_works_without_us():
+    last = step("last", 'echo "$1" >>got', writer("first", "it's $1").output("text"))
+    handler = step("end", "echo $FLUENTJOBS_PIPELINE_STATE >>got")
+    slurm(
+        "bash", write("chain.sh", fj.pipeline("p", last, on_exit=handler).render(SLURM).for_cli())
+    )
+    until(lambda: not slurm("squeue", "-h"), 120)
+    assert Path("got").read_text() == "it's $1\nSUCCEEDED\n"
+
+
+def test_the_pipeline_example():
+    pipeline = runpy.run_path(ROOT / "examples/pipeline/pipeline.py")["pipeline"]
+    best = pipeline.run(SLURM, "5m").steps["pick"]
+    assert json.loads(Path(best.outputs["best"], "model.json").read_text())["penalty"] == 0
+
+
+def test_a_sweep():
+    runs = fj.submit_all([writer("trial", n) for n in range(4)], SLURM, max_running=3)
+    runs.wait("3m", check=True)
+    assert [run.read_output("text") for run in runs] == ["0", "1", "2", "3"]
+    with pytest.raises(fj.UnsupportedError, match="would overwrite"):
+        fj.submit_all([step("a").with_file_output("r", "r")] * 2, SLURM)

@@ -44,7 +44,7 @@ def test_what_is_missing(job, cause):
     write(".gitignore", "secret.py")
     with pytest.raises(fj.BackendError, match=cause):
         job.submit(LOCAL)
-    assert not list(Path("runs").iterdir())
+    assert not list(Path("runs").glob("*"))
 
 
 def test_a_missing_launcher():

@@ -56,6 +56,7 @@ def kubernetes():
     definitions = [
         shared(f"data/crds/{name}.yaml")
         for name in (
+            "argoproj.io_workflows",
             "kubeflow.org_tfjobs",
             "kubeflow.org_mpijobs",
             "sparkoperator.k8s.io_sparkapplications",

@@ -62,7 +62,7 @@ class Azure(Server):
 
     @route("GET", WORKSPACE + "/jobs")
     def search(self, call):
-        page, token = paged(list(self.jobs.values()), call.query.get("$skip"))
+        page, token = paged(list(self.jobs.values()), call.query.get("$skip"), self.page)
         link = token and f"https://management.azure.com{WORKSPACE}/jobs?api-version=1&$skip={token}"
         return {"value": page, "nextLink": link}
 
@@ -114,3 +114,9 @@ class Azure(Server):
     def run_details(self, call, name):
         logs = {log: f"{self.url}/blob/{log}?{SIGNATURE}" for log in self.blobs if "logs/" in log}
         return {"status": self.jobs[name]["properties"]["status"], "logFiles": logs, **self.details}
+
+    @route("GET", f"/history/v1.0{WORKSPACE}/experiments/[^/]+/runs/[^/]+/artifacts/contentinfo")
+    def artifact(self, call):
+        path = call.query["path"]
+        found = {"contentUri": f"{self.url}/blob/{path}?{SIGNATURE}"}
+        return found if path in self.blobs else error(404, "no such artifact")

@@ -80,7 +80,12 @@ class Google(Server):
             self.list_lag -= 1
             return {}
         jobs = self.by_label.get(wanted, []) if wanted else list(self.jobs.values())
-        return listing("customJobs", jobs, call.query.get("pageToken"))
+        if any_value := re.fullmatch(r'labels.(.*):\* AND create_time>="(.*)Z"', wanted or ""):
+            label, since = any_value.groups()
+            jobs = [
+                j for j in self.jobs.values() if label in j["labels"] and j["createTime"] > since
+            ]
+        return listing("customJobs", jobs, call.query.get("pageToken"), self.page)
 
     @route("GET", f"(?:{JOBS}|{SPARK})/([^/]+)")
     def get(self, call, id):
@@ -130,7 +135,10 @@ class Google(Server):
 
     @route("GET", SPARK)
     def list_spark(self, call):
-        return listing("jobs", list(self.jobs.values()), call.query.get("pageToken"))
+        jobs = list(self.jobs.values())
+        if call.query.get("jobStateMatcher") == "ACTIVE":
+            jobs = [job for job in jobs if job["status"]["state"] in ("PENDING", "RUNNING")]
+        return listing("jobs", jobs, call.query.get("pageToken"), self.page)
 
     @route("POST", SPARK + "/([^/]+):cancel")
     def cancel_spark(self, call, id):

@@ -131,6 +131,12 @@ def check_azure(payload):
     assert subset(sent, back) == sent
 
 
+def check_argo(payload):
+    from hera.workflows.models import Workflow
+
+    Workflow.model_validate(payload.body, extra="forbid")
+
+
 def checked(job, backend, **options):
     """The job's payload, once the vendor's schema and SDK have accepted it."""
     payload = job.render(backend, **options)
@@ -147,6 +153,8 @@ def checked(job, backend, **options):
         check_google(payload, "ml.v1", "projects.jobs", "create")
     elif isinstance(backend, fj.AzureML):
         check_azure(payload)
+    elif isinstance(backend, fj.Argo):
+        check_argo(payload)
     elif isinstance(backend, fj.BatchAI):
         from support.batch_ai import accepted
 

@@ -18,6 +18,7 @@ class Call:
     query: dict
     headers: dict
     content: bytes
+    port: int  # The client's, which tells its connections apart.
 
     @property
     def json(self):
@@ -32,6 +33,10 @@ def route(method, pattern):
     return mark
 
 
+class Listener(ThreadingHTTPServer):
+    request_queue_size = 128
+
+
 class Server:
     """Routes return data, or (status, data or bytes, headers).
 
@@ -41,6 +46,7 @@ class Server:
 
     def __init__(self):
         self.calls, self.faults, self.chaos = [], [], lambda call: None
+        self.pause, self.page = lambda: None, 2  # Before each reply; items in a page of jobs.
         self.closing, self.lock = threading.Event(), threading.Lock()
         self.routes = [f for name in dir(self) if hasattr(f := getattr(self, name), "route")]
         server = self
@@ -58,7 +64,7 @@ class Server:
             def log_message(self, *_):
                 pass
 
-        self.http = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self.http = Listener(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.http.server_port}"
         threading.Thread(target=self.http.serve_forever, args=[0.01], daemon=True).start()
 
@@ -80,7 +86,9 @@ class Server:
     def serve(self, handler):
         path, _, query = handler.path.partition("?")
         content = handler.rfile.read(int(handler.headers.get("Content-Length", 0)))
-        call = Call(handler.command, path, dict(parse_qsl(query)), handler.headers, content)
+        query, port = dict(parse_qsl(query)), handler.client_address[1]
+        call = Call(handler.command, path, query, handler.headers, content, port)
+        self.pause()
         with self.lock:
             self.calls.append(call)
             fault = self.chaos(call)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from fluentjobs.backends.local.driver import FolderDriver, LocalDriver
-from fluentjobs.backends.local.folder import write_json
+from fluentjobs.backends.local.folder import RunFolder, write_json
 from fluentjobs.backends.local.pipeline.folder import PipelineFolder
 from fluentjobs.backends.submitter import folder_uri
 from fluentjobs.runs.driver import Driver, LogReader
@@ -53,7 +53,7 @@ class LocalStep(Driver):
         if self._run or self._end:
             return self._run
         end = self._pipeline.folder.ends / self.id
-        if self._path.exists():
+        if RunFolder(self._path).record.exists():
             self._run = LocalDriver(self._path)
         elif end.exists() and "cached" in (fields := self._pipeline._read(end)):
             earlier = Path(fields["cached"])

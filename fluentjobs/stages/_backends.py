@@ -1,0 +1,29 @@
+"""Checks the backend that a job, a pipeline or a sweep is handed, and supplies the default."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from fluentjobs.errors import UnsupportedError
+from fluentjobs.model import checks
+from fluentjobs.runs.backend import Backend, Renderer
+
+
+def renderer(method: str, backend: Renderer[Any] | None) -> Renderer[Any]:
+    if backend is None:
+        from fluentjobs.backends.local.backend import Local
+
+        return Local()
+    if not isinstance(backend, Renderer):
+        raise checks.bad(method, backend, "it needs a backend object, such as fj.Local().")
+    return backend
+
+
+def submitter(method: str, backend: Renderer[Any] | None) -> Backend[Any]:
+    target = renderer(method, backend)
+    if not isinstance(target, Backend):
+        raise UnsupportedError(
+            f"{type(target).__name__} only renders jobs. Call job.render(backend) for its "
+            "payload, or job.run() to run the job on this machine."
+        )
+    return target

@@ -1,0 +1,125 @@
+"""Workflows in a real API server that has Argo's CRD. The tests play Argo's controller."""
+
+import json
+import runpy
+
+import pytest
+from support import ROOT, torch_stage, until, write
+from support.argo import Controller
+from support.clouds import IMAGE, SPARK, TORCH
+from support.pods import with_everything
+from support.steps import FORKED, PARAM, RELAYED, RESULT, forked, relay, states, step, writer
+
+import fluentjobs as fj
+
+
+@pytest.fixture
+def argo(space, operators):
+    kubeconfig = space.kubectl.kubeconfig
+    return fj.Argo(kubeconfig=kubeconfig, namespace=space.name, output_prefix="pvc://results")
+
+
+def stored(space, run):
+    return next(found for found in space.get("workflows") if found["metadata"]["name"] == run.id)
+
+
+def report(space, run, **status):
+    patch = json.dumps({"status": status})
+    space.kubectl("patch", "workflow", run.id, "-n", space.name, "--type=merge", "-p", patch)
+
+
+def play(space, run, **options):
+    played = Controller(stored(space, run), space.get("secrets,configmaps"), **options)
+    report(space, run, phase=played.phase, nodes=played.nodes)
+    return played
+
+
+def create(space, manifest):
+    space.kubectl("create", "--validate=strict", "-n", space.name, "-f", "-", input=manifest)
+
+
+@pytest.mark.parametrize("nodes", [1, 2])
+def test_a_pipeline_is_sent_as_its_dry_run_and_followed(space, argo, nodes):
+    pipeline, params = relay(nodes), {"word": PARAM}
+    run = pipeline.submit(argo, params=params)
+    assert stored(space, run)["spec"] == pipeline.render(argo, run.id, params=params).body["spec"]
+    assert run.status() == fj.Status(
+        fj.State.PENDING, None, "no Argo controller has taken it up yet"
+    )
+    assert play(space, run).printed["last"] == [RELAYED] * nodes
+    again = fj.get_run(run.uri, argo)
+    assert again.wait(0) == fj.Status(fj.State.SUCCEEDED, 0)
+    assert fj.get_run(again.steps["first"].uri, argo).read_output("text") == RESULT
+    assert again.steps["files"].outputs == {"out": f"pvc://results/{run.id}-files/out"}
+    assert [pipeline.submit(argo, run.id, params=params)] == list(argo.list_runs()) == [run]
+    with pytest.raises(fj.BackendError, match="exists"):
+        pipeline.submit(argo, run.id)
+    space.kubectl("delete", "workflow", run.id, "-n", space.name)
+    assert run.status().state is fj.State.CANCELLED
+    until(lambda: not space.get("configmaps,services"), 120)
+
+
+def test_a_failure(space, argo):
+    run = forked().submit(argo)
+    play(space, run)
+    assert (states(run), run.status().exit_code) == (FORKED, 3)
+    with pytest.raises(fj.JobFailedError, match="the step 'bad'"):
+        run.wait(check=True)
+
+
+def test_cancel_also_stops_the_job_that_a_step_created(space, argo):
+    run = fj.pipeline("p", step("wide", nodes=2), on_exit=step("end")).submit(argo)
+    played = Controller(stored(space, run), runs=False)
+    create(space, played.templates["wide"]["resource"]["manifest"])
+    report(space, run, phase="Running")
+    space.pods(2)
+    run.cancel()
+    assert stored(space, run)["spec"]["shutdown"] == "Stop"
+    until(lambda: not space.get("pods"), 60)
+    report(space, run, phase="Failed", message="Stopped with strategy 'Stop'")
+    assert run.wait(0).state is fj.State.CANCELLED
+
+
+def test_a_sweep_of_single_jobs(space, argo):
+    runs = fj.submit_all([writer("trial", number) for number in range(3)], argo)
+    for run in runs:
+        play(space, run)
+    assert runs.wait(0) == [fj.Status(fj.State.SUCCEEDED, 0)] * 3
+    assert [run.read_output("text") for run in runs] == ["0", "1", "2"]
+
+
+def test_every_shape_passes_strict_validation(space, argo):
+    two = fj.define("a").with_node_count(2)
+    full = with_everything(torch_stage(write("train.py")).attach())
+    retried = TORCH.with_timeout("1h").with_retry(
+        2, backoff=1.5, backoff_factor=1.5, max_duration=9
+    )
+    jobs = [
+        full.define_pod().with_annotation("note", None).attach(),
+        full.with_node_count(2),
+        retried,
+        retried.with_node_count(2),
+        step("a", "true", fj.param("x", 1), writer("1st", "x").output("text")).with_caching(),
+        two.define_tensorflow().with_python_script_file("a.py").with_master_args().attach(),
+        two.define_horovod().with_python_script_file("a.py").attach(),
+        SPARK,
+    ]
+    jobs = [job.with_name(f"s{n}").with_container_image(IMAGE) for n, job in enumerate(jobs)]
+    example = runpy.run_path(ROOT / "examples/pipeline/pipeline.py")["pipeline"]
+    widest = fj.pipeline("w" * 63, *(step(f"{'s' * 70}{n}") for n in range(199)))
+    for pipeline in (fj.pipeline("all", *jobs, on_exit=step("end")), example, widest):
+        played = play(space, pipeline.submit(argo), runs=False)
+        for template in played.templates.values():
+            if "resource" in template:  # The CRD does not look inside a manifest.
+                create(space, template["resource"]["manifest"])
+    assert len(space.get("jobs,tfjobs,mpijobs,sparkapplications")) == 5
+    create(space, example.render(argo).for_cli())
+    with pytest.raises(fj.BackendError, match="unknown field"):
+        TORCH.with_override("argo", {"spec": {"paralelism": 1}}).submit(argo)
+
+
+def test_a_cluster_without_argo(space, argo):
+    space.kubectl("delete", "crd", "--all")
+    with pytest.raises(fj.UnsupportedError, match="Argo Workflows"):
+        TORCH.with_secret("A", fj.Secret("x")).submit(argo)
+    assert not space.get("secrets")

@@ -1,0 +1,104 @@
+"""A rerun on Local does what changed, and never serves a stale result."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from support import texts, write
+from support.steps import step
+
+import fluentjobs as fj
+
+
+def ran(*jobs, **options):
+    """The names of the steps that really ran, and the run."""
+    run = fj.pipeline("p", *jobs).submit(**options)
+    run.wait()
+    statuses = {name: step.status() for name, step in run.steps.items()}
+    skipped = ("cached", "skipped")
+    return [n for n, status in statuses.items() if not str(status.message).startswith(skipped)], run
+
+
+def copier(name, source):
+    line = 'cat "$1"/* >"$2/copy"; wc -c <"$2/copy" >"$3"; echo copied'
+    job = step(name, line, fj.input_path("in"), fj.output_path("out"), fj.output_path("size"))
+    job = job.with_input_directory("in", source).with_output_directory("out")
+    return job.with_file_output("size").with_caching()
+
+
+def rewrite(path, text):
+    """An edit that keeps the size and the time."""
+    before = Path(path).stat()
+    write(path, text)
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def test_only_what_changed_runs_again():
+    write("data/a", "12")
+    first = copier("first", "data")
+    second = copier("second", first.output_directory("out"))
+    by_size = step("by-size", 'echo "$1 $2"', first.output("size"), fj.param("x", 1)).with_caching()
+    plain = step("plain")
+    jobs = (second, by_size, plain)
+    assert ran(*jobs)[0] == ["first", "second", "by-size", "plain"]
+    names, run = ran(*jobs, params={"x": 2})
+    assert names == ["by-size", "plain"]
+    assert Path(run.steps["second"].outputs["out"], "copy").read_text() == "12"
+    assert (run.steps["first"].read_output("size"), texts(run.steps["first"])) == ("2", ["copied"])
+    rewrite("data/a", "34")
+    names, run = ran(*jobs)
+    assert names == ["first", "second", "plain"]
+    assert Path(run.steps["second"].outputs["out"], "copy").read_text() == "34"
+    edited = first.with_environment_variable("A", "b")
+    assert ran(copier("second", edited.output_directory("out")))[0] == ["first"]
+
+
+def test_a_failure_is_not_kept():
+    first = step("first").with_caching()
+    second = step("second", "[ -e mended ]").after(first).with_caching()
+    assert ran(second)[0] == ["first", "second"]
+    assert ran(second)[0] == ["second"]
+
+
+def test_an_edit_to_a_step_that_it_comes_after_reaches_it():
+    assert ran(step("b").with_caching().after(step("a", "echo 1")))[0] == ["a", "b"]
+    assert ran(step("b").with_caching().after(step("a", "echo 2")))[0] == ["a", "b"]
+
+
+@pytest.mark.parametrize("harm", [shutil.rmtree, lambda out: rewrite(f"{out}/copy", "xx")])
+def test_an_output_that_was_changed_or_deleted_is_made_again(harm):
+    write("data/a", "12")
+    harm(ran(copier("a", "data"))[1].steps["a"].outputs["out"])
+    names, run = ran(copier("a", "data"))
+    assert (names, Path(run.steps["a"].outputs["out"], "copy").read_text()) == (["a"], "12")
+
+
+@pytest.mark.parametrize("shipped", [True, False])
+def test_an_edit_to_the_code_or_what_it_imports(shipped):
+    write("main.py", "import json, tools.value; print(tools.value.N, json.load(open('c.json')))")
+    write("tools/value.py", "N = 1")
+    write("c.json", "1")
+    job = fj.define("a").define_python().with_python_script_file("main.py").attach().with_caching()
+    job = job.with_code("." if shipped else None)
+    job = job.with_environment_variable("PYTHONDONTWRITEBYTECODE", 1)
+    assert [ran(job)[0], ran(job)[0]] == [["a"], []]
+    rewrite("tools/value.py", "N = 2")
+    assert texts(ran(job)[1]) == ["2 1"]
+    rewrite("c.json", "2")
+    assert texts(ran(job)[1]) == ["2 2"]
+
+
+def test_a_variable_that_the_step_reads(monkeypatch):
+    job = step("a", 'echo "$1"', fj.env("SEED")).with_caching()
+    for seed in "12":
+        monkeypatch.setenv("SEED", seed)
+        assert texts(ran(job)[1]) == [seed]
+
+
+def test_an_input_that_changes_while_the_step_runs():
+    write("data/a", "1")
+    job = step("a", "cat data/a; printf 2 >data/a").with_input_directory("d", "data").with_caching()
+    ran(job)
+    write("data/a", "1")
+    assert ran(job)[0] == ["a"]
