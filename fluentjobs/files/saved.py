@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from fluentjobs.errors import DefinitionError, JobFileError
@@ -29,11 +29,16 @@ from fluentjobs.stages.job import Job
 _OF_THE_FILE = ("fluentjobs", "$schema", "earlier_jobs")
 
 
-def from_data(data: dict[str, Any], file: str) -> Job[Any]:
-    """The job in a saved file, from what `documents.parse` or `job.to_dict` gave."""
+def from_data(
+    data: dict[str, Any], file: str, *, image: str | None = None, package_uris: Sequence[str] = ()
+) -> Job[Any]:
+    """The job in a saved file, from what `documents.parse` or `job.to_dict` gave.
+
+    The keywords go to each job in it that has no such setting.
+    """
     try:
         _check_version(data.get("fluentjobs"))
-        return _Builder().build(data)
+        return _Builder(image, package_uris).build(data)
     except MisfitError as error:
         raise JobFileError(file, _shown(error.key) or None, error.cause) from None
 
@@ -59,7 +64,8 @@ def _check_version(version: object) -> None:
 
 
 class _Builder:
-    def __init__(self) -> None:
+    def __init__(self, image: str | None, package_uris: Sequence[str]) -> None:
+        self._image, self._package_uris = image, package_uris
         self._earlier: dict[str, Job[Any]] = {}
         self._unused: dict[str, Key] = {}
 
@@ -84,6 +90,10 @@ class _Builder:
         job: Job[Any] = stage
         if job.name in self._earlier:
             raise MisfitError(first.key, "an earlier job has this name. Each needs its own.")
+        if self._image and not job._spec.image:
+            job = job.with_container_image(self._image)
+        if self._package_uris and not job._spec.package_uris:
+            job = job.with_package_uris(*self._package_uris)
         return job
 
     def _make(self, owner: object, call: Call) -> Any:

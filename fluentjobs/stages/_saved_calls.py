@@ -87,7 +87,7 @@ def _wrong(key: Key, value: object, wanted: str) -> MisfitError:
 
 def _mapping(value: object, key: Key, known: Collection[str] | None = None) -> dict[str, object]:
     if not isinstance(value, dict):
-        raise _wrong(key, value, "a mapping")
+        raise _wrong(key, value, f"a mapping with {_listed(known)}" if known else "a mapping")
     if known is not None:
         check_keys(value, key, known)
     return value
