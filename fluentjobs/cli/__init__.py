@@ -1,0 +1,1 @@
+"""The `fluentjobs` command."""

@@ -1,0 +1,139 @@
+"""The commands that take a job: `render`, `check`, `run` and `submit`."""
+
+from __future__ import annotations
+
+import json
+import shlex
+import sys
+from argparse import Namespace
+from contextlib import redirect_stdout
+from typing import Any
+
+from attrs import asdict
+
+from fluentjobs.cli import backends, console, report, sources
+from fluentjobs.cli.console import UsageError
+from fluentjobs.cli.parser import CONVERSIONS, flag_of
+from fluentjobs.errors import FluentJobsError, JobFileError, UnsupportedError
+from fluentjobs.launch.plan import make_plan
+from fluentjobs.model import links, quantities, saved
+from fluentjobs.runs.backend import Renderer
+from fluentjobs.runs.foreground import attend
+from fluentjobs.runs.payload import Payload
+from fluentjobs.runs.run import Run
+from fluentjobs.stages.job import Job
+from fluentjobs.stages.pipeline import Pipeline
+
+
+def render(options: Namespace) -> int:
+    if options.for_cli and options.json:
+        raise UsageError("--for-cli and --json each choose the output. Keep one.")
+    if options.to in CONVERSIONS:
+        return _convert(options)
+    backend = backends.renderer(options)
+    payload = _payload(options.file[0], backend, options, options.reveal_secrets)
+    if options.json:
+        request = {"method": payload.method, "url": payload.url, "body": payload.body}
+        requests = [asdict(each, recurse=False) for each in payload.requests]
+        more = {"requests": requests, "notes": payload.notes, "code_files": payload.code_files}
+        text = json.dumps(request | more, indent=2)
+    else:
+        text = payload.for_cli() if options.for_cli else payload.to_json(indent=2)
+    report.notes(payload.notes)
+    if len(payload.requests) > 1 and not (options.json or options.for_cli):
+        console.say(f"note: this is one of {len(payload.requests)} requests; --json has them all.")
+    console.write(text.encode("utf-8", "surrogateescape"))
+    return 0
+
+
+def _convert(options: Namespace) -> int:
+    others = ["run_id", "param", "for_cli", "reveal_secrets", "targets_file"]
+    others += ["json"] * (options.to == "python")
+    given = [name for name in others if getattr(options, name) not in (None, False, [])]
+    for name in [*given, *backends.flags(options)]:
+        raise UsageError(f"{flag_of(name)} does not go with --to {options.to}.")
+    job = sources.read(options.file[0], options)
+    if isinstance(job, Pipeline):
+        raise UsageError(f"--to {options.to} takes a job. Name the pipeline's last one.")
+    console.write(job.to_python().encode() if options.to == "python" else saved.to_bytes(job._spec))
+    return 0
+
+
+def _payload(file: str, backend: Renderer[Any], options: Namespace, reveal: bool) -> Payload:
+    work = sources.whole(sources.read(file, options))
+    params = sources.params(work, options.param)
+    if isinstance(work, Pipeline):
+        return work.render(backend, options.run_id, params=params, reveal_secrets=reveal)
+    return backend._render(sources.alone(work, params), options.run_id, reveal)
+
+
+def check(options: Namespace) -> int:
+    backend = backends.renderer(options) if backends.is_chosen(options) else None
+    if backend is None and options.run_id is not None:
+        raise UsageError("--run-id is checked by a backend. Name one with --to or --target.")
+    failed = False
+    for file in options.file:
+        notes: tuple[str, ...] = ()
+        problems: tuple[str, ...] = ()
+        try:
+            if backend is None:
+                _check_alone(sources.whole(sources.read(file, options)), options)
+            else:
+                notes = _payload(file, backend, options, False).notes
+        except FluentJobsError as error:
+            failed = True
+            problems = error.obstacles if isinstance(error, UnsupportedError) else (str(error),)
+            console.say(f"error: {'' if isinstance(error, JobFileError) else f'{file}: '}{error}")
+        if options.json:
+            verdict = {"file": file, "ok": not problems, "problems": problems, "notes": notes}
+            console.show_json(verdict)
+        elif not problems:
+            report.notes(notes)
+            console.show(f"{file}: ok" + (f" for {type(backend).__name__}" if backend else ""))
+    return console.REFUSED if failed else 0
+
+
+def _check_alone(work: Job[Any] | Pipeline, options: Namespace) -> None:
+    """What every backend would refuse. The values of parameters and results play no part."""
+    sources.params(work, options.param, complete=False)
+    for spec in sources.specs(work):
+        make_plan(links.bind(spec, lambda link: link.name, lambda link: link.name))
+
+
+def _submit(options: Namespace) -> Run:
+    backend = backends.runner(options)
+    work = sources.whole(sources.read(options.file[0], options))
+    params = sources.params(work, options.param)
+    if isinstance(work, Pipeline):
+        return work.submit(backend, options.run_id, params=params)
+    return backend._submit(sources.alone(work, params), options.run_id)
+
+
+def submit(options: Namespace) -> int:
+    started = _submit(options)
+    report.notes(started.notes)
+    console.say(f"submitted {started.uri} {started.url or ''}".rstrip())
+    if options.json:
+        console.show_json(report.identity(started))
+    else:
+        console.show(started.uri)
+    return 0
+
+
+def run(options: Namespace) -> int:
+    limit = None if options.timeout is None else quantities.seconds("--timeout", options.timeout)
+    started = _submit(options)
+    try:
+        with redirect_stdout(sys.stderr if options.json else sys.stdout):
+            attend(started, limit, check=False)
+    except KeyboardInterrupt:
+        if not started._driver.stops_on_interrupt:
+            console.say(f"to stop it: fluentjobs cancel {shlex.quote(started.uri)}")
+        raise
+    status = started.wait()
+    sys.stdout.flush()
+    console.say(f"{started.uri} ended as {status}")
+    report.outputs(started)
+    if options.json:
+        console.show_json(report.record(started, status))
+    return report.exit_code(status)

@@ -1,0 +1,67 @@
+"""`module.py:name`: runs a Python file, and takes a job or a pipeline from it."""
+
+from __future__ import annotations
+
+import sys
+import traceback
+from contextlib import redirect_stdout
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from fluentjobs.errors import FluentJobsError, JobFileError
+from fluentjobs.model.checks import closest
+from fluentjobs.stages._base import Stage
+from fluentjobs.stages.job import Job
+from fluentjobs.stages.pipeline import Pipeline
+
+_MODULE = "__fluentjobs__"  # Not "__main__", under which a script starts its job itself.
+
+
+def take(file: str, name: str) -> Job[Any] | Pipeline:
+    variables = _run(file)
+    value = variables.get(name)
+    if isinstance(value, (Job, Pipeline)):
+        return value
+    if isinstance(value, Stage):
+        raise JobFileError(file, name, f"it is not a complete job, but {value!r}")
+    found = [key for key, other in variables.items() if isinstance(other, (Job, Pipeline))]
+    there = f" These are: {', '.join(found)}." if found else ""
+    if name in variables:
+        cause = f"it is a {type(value).__name__}, not a job or a pipeline.{there}"
+    else:
+        cause = f"no job or pipeline has this name.{closest(name, found) or there}"
+    raise JobFileError(file, name, cause)
+
+
+def _run(file: str) -> dict[str, object]:
+    """As `python FILE` would: with the modules beside it in reach, and with no arguments."""
+    try:
+        source = Path(file).read_bytes()
+    except OSError as error:
+        raise JobFileError(file, None, f"it cannot be read: {error.strerror}.") from None
+    path = str(Path(file).absolute())
+    module = sys.modules[_MODULE] = ModuleType(_MODULE)
+    module.__file__ = path
+    search, arguments = sys.path[:], sys.argv
+    sys.path.insert(0, str(Path(path).parent))
+    sys.argv = [file]
+    try:
+        with redirect_stdout(sys.stderr):  # What it prints is not the command's data.
+            exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+    except (Exception, SystemExit) as error:
+        raise JobFileError(file, None, _cause(error, path)) from None
+    finally:
+        sys.path[:], sys.argv = search, arguments
+    return vars(module)
+
+
+def _cause(error: BaseException, path: str) -> str:
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if frame.filename == path]
+    where = f"line {lines[-1]}: " if lines else ""
+    if isinstance(error, SystemExit):
+        advice = 'Put what it does as a script under `if __name__ == "__main__":`.'
+        return f"{where}it exits while it is read. {advice}"
+    kind = "" if isinstance(error, FluentJobsError) else f"{type(error).__name__}: "
+    return f"{where}{kind}{error}"

@@ -1,0 +1,90 @@
+"""The job or pipeline that a command's FILE and flags describe."""
+
+from __future__ import annotations
+
+import re
+import sys
+from argparse import Namespace
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from fluentjobs.cli.console import UsageError
+from fluentjobs.cli.parser import flag_of
+from fluentjobs.model import links, saved
+from fluentjobs.model.arguments import Variable
+from fluentjobs.model.checks import closest, text
+from fluentjobs.model.spec import JobSpec
+from fluentjobs.stages.job import Job
+from fluentjobs.stages.pipeline import Pipeline, pipeline
+
+_KEYWORDS = ("name", "python_module", "package_uris", "image")
+
+
+def read(file: str, options: Namespace) -> Job[Any] | Pipeline:
+    work = _load(file, {name: getattr(options, name) for name in _KEYWORDS})
+    if options.mount_root is None:
+        return work
+    if isinstance(work, Pipeline) or links.upstreams(work._spec):
+        raise UsageError("--mount-root is for a single job. Give each step its with_mount_root.")
+    return work.with_mount_root(options.mount_root)
+
+
+def _load(file: str, keywords: dict[str, Any]) -> Job[Any] | Pipeline:
+    if python := re.fullmatch(r"(.+\.py)(?::([^/\\]*))?", file):
+        from fluentjobs.cli.python_file import take
+
+        if not python[2]:
+            raise UsageError(f"say which variable holds the job, as in {python[1]}:job.")
+        for name, value in keywords.items():
+            if value is not None:
+                raise UsageError(f"{flag_of(name)} is for job files. Set it in {python[1]}.")
+        return take(python[1], python[2])
+
+    from fluentjobs.files.load import from_bytes, load
+
+    if file != "-":
+        return load(file, **keywords)
+    content = sys.stdin.buffer.read(saved.LARGEST + 1)
+    return from_bytes(content, "stdin", Path(), **keywords)
+
+
+def specs(work: Job[Any] | Pipeline) -> list[JobSpec]:
+    return list(work._graph.steps.values()) if isinstance(work, Pipeline) else [work._spec]
+
+
+def whole(work: Job[Any] | Pipeline) -> Job[Any] | Pipeline:
+    """A job that depends on others runs with them, as a pipeline of its own name."""
+    if isinstance(work, Job) and links.upstreams(work._spec):
+        return pipeline(work.name, work)
+    return work
+
+
+def params(work: Job[Any] | Pipeline, pairs: list[str], *, complete: bool = True) -> dict[str, str]:
+    """The values of `--param`. If `complete`, they cover each parameter that has no default."""
+    used = [link for spec in specs(work) for link in links.links_of(spec) if link.kind == "param"]
+    names, values = {link.name for link in used}, {}
+    for pair in pairs:
+        name, equals, value = pair.partition("=")
+        if not equals:
+            raise UsageError(f"--param: got {pair!r}, but it must be NAME=VALUE.")
+        if name not in names:
+            hint = closest(name, sorted(names))
+            raise UsageError(f"--param: {work.name!r} has no fj.param named {name!r}.{hint}")
+        if name in values:
+            raise UsageError(f"--param: {name!r} is given twice. Keep one.")
+        values[name] = text(f"--param {name}", value)
+    missing = {link.name for link in used if link.default is None} - values.keys()
+    if missing and complete:
+        flags = " ".join(f"--param {name}=VALUE" for name in sorted(missing))
+        raise UsageError(f"{work.name!r} needs {flags}.")
+    return values
+
+
+def alone(job: Job[Any], values: Mapping[str, str]) -> JobSpec:
+    """A single job with its parameters filled in, so that it needs no pipeline to take them."""
+
+    def value(param: Variable) -> str:
+        return links.value_of(param, values)
+
+    return links.bind(job._spec, value, value) if values else links.alone(job._spec)
