@@ -10,11 +10,13 @@ import json
 import math
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import yaml
 
 from fluentjobs.errors import JobFileError
+from fluentjobs.model import saved
 
 LARGEST = 4 * 2**20  # Bytes of a file, and characters of its text with aliases written out.
 DEEPEST = 64
@@ -24,6 +26,7 @@ MOST_YAML_VALUES = 20_000  # YAML is read far more slowly.
 TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_SAVED = re.compile(rb'\s*\{\s*"fluentjobs"')
 _TAG = "tag:yaml.org,2002:"
 _INTEGER = re.compile(r"[-+]?(?:0|[1-9][0-9]{0,99})")
 _DECIMAL = re.compile(r"[-+]?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
@@ -37,12 +40,25 @@ class Bare(str):
     __slots__ = ()
 
 
+def content_of(file: str) -> bytes:
+    """As much of a file as `parse` needs to read it, or to refuse it for its size."""
+    try:
+        with Path(file).open("rb") as stream:
+            return stream.read(saved.LARGEST + 1)
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise JobFileError(file, None, f"it cannot be read: {cause}.") from None
+
+
 def parse(content: bytes, file: str) -> Any:
     """The one document in a file of JSON or YAML."""
-    if len(content) > LARGEST:
-        raise JobFileError(file, None, f"it is larger than {LARGEST >> 20} MiB, which no job is.")
+    largest, most = LARGEST, MOST_VALUES
+    if _SAVED.match(content):  # It holds all the jobs that it depends on.
+        largest, most = saved.LARGEST, saved.MOST_VALUES
+    if len(content) > largest:
+        raise JobFileError(file, None, f"it is larger than {largest >> 20} MiB, which no job is.")
     try:
-        return _from_json(content, file)
+        return _from_json(content, file, most)
     except UnicodeDecodeError:
         raise JobFileError(file, None, _NOT_TEXT) from None
     except json.JSONDecodeError as error:
@@ -92,14 +108,14 @@ class _Pairs(tuple[tuple[str, Any], ...]):
     """A JSON object whose keys may repeat."""
 
 
-def _from_json(content: bytes, file: str) -> Any:
-    room = MOST_VALUES
+def _from_json(content: bytes, file: str, most: int) -> Any:
+    room = most
 
     def count(value: Any) -> Any:
         nonlocal room
         room -= 1
         if room < 0:
-            raise JobFileError(file, None, f"it holds more than {MOST_VALUES:,} values.")
+            raise JobFileError(file, None, f"it holds more than {most:,} values.")
         return value
 
     def bare(text: str) -> Any:
@@ -129,7 +145,7 @@ def _from_json(content: bytes, file: str) -> Any:
         )
     except RecursionError:
         raise JobFileError(file, None, _TOO_DEEP) from None
-    room = MOST_VALUES  # The count so far only cut a long parse short.
+    room = most  # The count so far only cut a long parse short.
     return build(parsed, "", 0)
 
 

@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from fluentjobs.errors import JobFileError
-from fluentjobs.files import documents
+from fluentjobs.errors import DefinitionError, JobFileError, UnsupportedError
+from fluentjobs.files import documents, saved
+from fluentjobs.files.importers.formats import reader_of
+from fluentjobs.files.importers.shapes import Fault
+from fluentjobs.files.importers.source import Source
+from fluentjobs.launch.plan import make_plan
 from fluentjobs.model import checks
 from fluentjobs.model.checks import PathText
-from fluentjobs.stages.job import Job
+from fluentjobs.stages.job import LONGEST_NAME, Job
 
 
 def load(
@@ -39,21 +45,8 @@ def load(
     if not isinstance(path, (str, os.PathLike)):
         raise checks.bad("fj.load", type(path), "it must be the path of a file.")
     file = os.fspath(path)
-    try:
-        with Path(file).open("rb") as stream:
-            content = stream.read(documents.LARGEST + 1)
-    except (OSError, ValueError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise JobFileError(file, None, f"it cannot be read: {cause}.") from None
-    return from_bytes(
-        content,
-        file,
-        Path(file).parent,
-        name=name,
-        python_module=python_module,
-        package_uris=package_uris,
-        image=image,
-    )
+    source = _source(file, Path(file).parent, name, python_module, package_uris, image)
+    return _read(documents.content_of(file), source)
 
 
 def from_bytes(
@@ -67,7 +60,45 @@ def from_bytes(
     image: str | None = None,
 ) -> Job[Any]:
     """As `load`. Errors name `file`, and the paths in it are relative to `folder`."""
+    return _read(content, _source(file, folder, name, python_module, package_uris, image))
+
+
+def _source(
+    file: str, folder: Path, name: object, module: object, packages: object, image: object
+) -> Source:
+    """A bad keyword is the caller's fault, not the file's, so it is a `DefinitionError`."""
+    setting = "fj.load(package_uris=)"
+    if isinstance(packages, str) or not isinstance(packages, Sequence | None):
+        raise checks.bad(setting, packages, "it must be a list of gs:// URIs.")
+    return Source(
+        file,
+        folder.absolute(),
+        None if name is None else checks.line("fj.load(name=)", name, LONGEST_NAME),
+        None if module is None else checks.dotted_name("fj.load(python_module=)", module, "a.task"),
+        tuple(
+            checks.matching(setting, uri, r"gs://[^/\s]+/.+", "a gs:// URI of a file")
+            for uri in packages or ()
+        ),
+        None if image is None else checks.image("fj.load(image=)", image),
+        [],
+    )
+
+
+def _read(content: bytes, source: Source) -> Job[Any]:
+    file = source.file
     data = documents.parse(content, file)
     if not isinstance(data, dict) or not data:
         raise JobFileError(file, None, "it holds no job: a job file is a mapping of keys.")
-    raise JobFileError(file, None, "it is not a job file of a format that fluentjobs reads.")
+    if "fluentjobs" in data:
+        return saved.from_data(data, file)
+    try:
+        job = reader_of(data)(data, source)
+        with suppress(UnsupportedError):  # The file is sound, and rendering will give the remedy.
+            make_plan(job._spec)
+    except Fault as fault:
+        raise JobFileError(file, fault.key or None, fault.cause) from None
+    except DefinitionError as error:
+        raise JobFileError(file, None, str(error)) from None
+    for doubt in dict.fromkeys(source.doubts):
+        warnings.warn(doubt, stacklevel=3)
+    return job

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from fluentjobs.errors import DefinitionError
@@ -11,6 +11,9 @@ BackendName = Literal[
     "batchai", "mlengine", "azureml", "vertex", "dataproc", "kubernetes", "argo", "slurm"
 ]
 Patch: TypeAlias = Mapping[str, object] | Mapping[int, object] | Mapping[str | int, object]
+
+# Under this key `fj.load` tells a backend's renderer about the job's file. It is never sent.
+IMPORTED = "imported"
 
 _SETTING = "with_override"
 
@@ -21,8 +24,20 @@ class Override(NamedTuple):
     required: bool = False  # Whether other backends refuse the job, rather than note this.
 
 
+def imported(overrides: Iterable[Override], backend: str) -> dict[str, Any]:
+    """What `fj.load` has to tell this backend's renderer."""
+    facts: dict[str, Any] = {}
+    for override in overrides:
+        if override.backend == backend and isinstance(told := override.patch.get(IMPORTED), dict):
+            facts = merge(facts, told)
+    return facts
+
+
 def outline(patch: dict[str | int, Any]) -> str:
     """The keys at which a patch first branches. Values are left out, for they may be private."""
+    if IMPORTED in patch and len(patch) > 1:
+        rest = {key: value for key, value in patch.items() if key != IMPORTED}
+        return f"{outline(rest)}, {outline({IMPORTED: patch[IMPORTED]})}"
     path = ""
     while len(patch) == 1 and path.count(".") < 2:
         ((key, inner),) = patch.items()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING, Any
 
+from fluentjobs.backends.azureml.written import Call
 from fluentjobs.backends.startup import Startup
 from fluentjobs.backends.support import Review, present
 from fluentjobs.launch import scripts, shell, variables
@@ -35,39 +36,25 @@ print("export FLUENTJOBS_MASTER_ADDR=" + hosts[0])
 _TEMPLATE = r"\$\{\{|\{\s*(?:inputs|outputs)\.\w+\s*\}"
 
 
-def command_job(startup: Startup, code: Listing | None, review: Review) -> dict[str, Any]:
+def command_job(
+    startup: Startup, code: Listing | None, review: Review, call: Call | None
+) -> dict[str, Any]:
+    """`call` is a loaded job's own command, if that needs no script."""
     spec, plan = startup.spec, startup.plan
     if plan.uses_image_entry_point:
         advice = "Azure ML never runs an image's entry point. Name it with with_command."
         review.refuse("define_container", advice)
         return {}
-    startup.refuse_in_shell_text(
-        _TEMPLATE, "would be replaced by the service. Use fj.input_path or $FLUENTJOBS_INPUT_<ID>."
-    )
-    if code and (programs := [file.name for file in code.files if file.executable]):
-        # Blob storage keeps no modes. Where very many have the bit, the file system gave it to all.
-        listed = (
-            "-R ." if len(programs) > 20 else shell.arguments(tuple(f"./{p}" for p in programs))
-        )
-        startup.first.append(f"chmod +x {listed}")
     distribution, identity = _distribution(startup, review)
-
-    lines = []
-    if preparation := startup.preparation():
-        shares_nodes = plan.size > plan.node_count or (plan.kind == "tensorflow" and plan.size > 1)
-        lines.append(
-            scripts.once_per_node(preparation, "$PWD") if shares_nodes else f"{preparation} || exit"
-        )
-    if plan.kind == "single" and plan.size < plan.node_count:
-        lines.append(f'[ "$FLUENTJOBS_NODE_RANK" -lt {plan.size} ] || exit 0')
-    lines += startup.by_role()
-    command = startup.command(plan.roles[0], identity, lines, _carries)
+    if call and plan.kind == "single":
+        distribution = None
+    command, environment = call or _script(startup, code, identity)
     limits = spec.timeout and {"jobLimitsType": "Command", "timeout": iso_duration(spec.timeout)}
     return {
         "jobType": "Command",
-        "command": command.script or shell.command_line(tuple(command.argv)),
+        "command": command,
         "distribution": distribution,
-        "environmentVariables": command.environment,
+        "environmentVariables": environment,
         "limits": limits,
         "resources": present(
             {
@@ -78,7 +65,32 @@ def command_job(startup: Startup, code: Listing | None, review: Review) -> dict[
     }
 
 
-def _carries(text: str) -> bool:
+def _script(startup: Startup, code: Listing | None, identity: list[str]) -> Call:
+    plan = startup.plan
+    startup.refuse_in_shell_text(
+        _TEMPLATE, "would be replaced by the service. Use fj.input_path or $FLUENTJOBS_INPUT_<ID>."
+    )
+    if code and (programs := [file.name for file in code.files if file.executable]):
+        # Blob storage keeps no modes. Where very many have the bit, the file system gave it to all.
+        listed = (
+            "-R ." if len(programs) > 20 else shell.arguments(tuple(f"./{p}" for p in programs))
+        )
+        startup.first.append(f"chmod +x {listed}")
+
+    lines = []
+    if preparation := startup.preparation():
+        shares_nodes = plan.size > plan.node_count or (plan.kind == "tensorflow" and plan.size > 1)
+        lines.append(
+            scripts.once_per_node(preparation, "$PWD") if shares_nodes else f"{preparation} || exit"
+        )
+    if plan.kind == "single" and plan.size < plan.node_count:
+        lines.append(f'[ "$FLUENTJOBS_NODE_RANK" -lt {plan.size} ] || exit 0')
+    lines += startup.by_role()
+    command = startup.command(plan.roles[0], identity, lines, carries)
+    return Call(command.script or shell.command_line(tuple(command.argv)), command.environment)
+
+
+def carries(text: str) -> bool:
     """Whether the service expands anything in a variable is not documented."""
     return "$" not in text and not re.search(_TEMPLATE, text)
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from typing import Any
 
+from fluentjobs.backends.azureml.assets import resource_id
+from fluentjobs.backends.azureml.written import is_unchanged
 from fluentjobs.backends.startup import Startup
 from fluentjobs.backends.support import Review
 from fluentjobs.model.checks import is_uri
@@ -19,10 +21,17 @@ _WRITABLE = ("azureml://", "wasbs://", "abfss://", "adl://")
 _SHARED = "AZ_BATCHAI_SHARED_JOB_TEMP"
 
 
-def declare_places(startup: Startup, workspace: str, review: Review) -> dict[str, Any]:
-    """Returns the body's `inputs` and `outputs`."""
+def declare_places(
+    startup: Startup, workspace: str, review: Review, file: dict[str, Any], *, as_written: bool
+) -> dict[str, Any]:
+    """Returns the body's `inputs` and `outputs`.
+
+    A loaded job's stay as its `file` has them, as far as the job has not changed them. Without
+    `as_written`, its command takes every output for a directory.
+    """
     spec, spark = startup.spec, startup.plan.kind == "spark"
-    inputs: dict[str, Any] = {}
+    loaded = file.get("inputs", {})
+    inputs: dict[str, Any] = {id: entry for id, entry in loaded.items() if "value" in entry}
     outputs: dict[str, Any] = {}
 
     def binding(side: str, id: str) -> str | ShellText:
@@ -66,12 +75,27 @@ def declare_places(startup: Startup, workspace: str, review: Review) -> dict[str
     if "default" in spec.outputs:
         review.refuse("outputs", "Azure ML keeps the id 'default' for its own. Choose another.")
     for id, source in spec.inputs.items():
+        entry = loaded.get(id, {})
+        if entry.get("uri") == source.path:
+            collection = "models" if entry["jobInputType"].endswith("_model") else "data"
+            inputs[id] = {key: value for key, value in entry.items() if key != "datastore"}
+            inputs[id]["uri"] = resource_id(source.path, f"{workspace}/{collection}")
+            startup.set_input(id, binding("inputs", id))
+            continue
         kind = "uri_file" if source.kind == "file" else "uri_folder"
-        startup.set_input(
-            id, read("inputs", id, startup.locate(source.path), kind, "ReadOnlyMount")
-        )
+        mode = entry.get("mode", "ReadOnlyMount")
+        startup.set_input(id, read("inputs", id, startup.locate(source.path), kind, mode))
     for id, output in spec.outputs.items():
+        entry = file.get("outputs", {}).get(id)
+        if entry and entry["jobOutputType"] == "uri_file" and not as_written:
+            review.note("outputs", f"{id!r} is now the folder that holds the file, not a uri_file.")
+            entry = None
+        if entry and is_unchanged(spec, id, entry):
+            outputs[id] = entry
+            startup.set_output(id, binding("outputs", id), create=False)
+            continue
         startup.set_output(id, write(id, output), create=False)
+        outputs[id] |= {key: value for key, value in (entry or {}).items() if key != "uri"}
     if spec.file_outputs and not spark:
         startup.set_results()
         startup.store = f'mkdir -p {RESULTS} && cat <"$2" >"{RESULTS}/$1"'

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-import re
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from fluentjobs.backends.azureml.command_job import command_job
+from fluentjobs.backends.azureml import assets, written
+from fluentjobs.backends.azureml.command_job import carries, command_job
 from fluentjobs.backends.azureml.places import declare_places
 from fluentjobs.backends.azureml.rules import RULES, SPARK_RULES
 from fluentjobs.backends.azureml.spark_job import SPARK_MACHINES, spark_job
 from fluentjobs.backends.endpoints import origin
-from fluentjobs.backends.identity import IdRule, body_fingerprint, digest
+from fluentjobs.backends.identity import IdRule, body_fingerprint
+from fluentjobs.backends.loaded import finish, note_target
 from fluentjobs.backends.startup import Startup
 from fluentjobs.backends.support import Review, present
 from fluentjobs.launch.plan import make_plan
+from fluentjobs.model.overrides import imported
 from fluentjobs.model.spec import JobSpec
 from fluentjobs.runs.payload import Payload, Request
 
@@ -25,8 +27,8 @@ HOST = "management.azure.com"
 VERSION = "api-version=2025-12-01"
 IDS = IdRule("A-Za-z0-9", "A-Za-z0-9_-", 255, "a letter or digit, and then also '-' and '_'")
 FINGERPRINT = "fluentjobs.fingerprint"
-LATEST = "<latest>"  # Filled in at submission, as is the next.
-UPLOADED = "<uploaded folder>"
+LATEST = assets.LATEST
+UPLOADED = "<uploaded folder>"  # Filled in at submission.
 ENVIRONMENT = r"azureml://registries/\S+|(?:azureml:)?(\w[\w.-]*)(?::(\w[\w.-]*)|@latest)"
 
 
@@ -74,38 +76,47 @@ def render(
     listing = review.code()
     code = listing and _code(listing, workspace)
     startup = Startup(spec, plan, id, review, listing)
-    places = declare_places(startup, workspace, review)
+    file = imported(spec.overrides, "azureml")
+    call = written.call(startup, file, carries)
+    places = declare_places(startup, workspace, review, file, as_written=call is not None)
     serverless = backend.compute == "serverless"
     job = (
         spark_job(startup, serverless, review)
         if is_spark
-        else command_job(startup, listing, review)
+        else command_job(startup, listing, review, call)
     )
     startup.conclude()
-    environment_id, environment = _environment(spec, backend, is_spark, review)
+    chosen = assets.environment(spec, backend.environment, file, workspace, review)
+    environment = None
+    if chosen.id and chosen.properties:
+        environment = Request("PUT", url(backend, chosen.id), {"properties": chosen.properties})
+    _review_file(spec, backend, file, chosen, review, submitting)
+    registered = "code" in file and assets.resource_id(file["code"], f"{workspace}/codes")
     properties = {
         "displayName": spec.display_name,
-        "experimentName": backend.experiment,
+        "experimentName": backend.experiment or file.get("experiment"),
         "computeId": None if serverless else f"{workspace}/computes/{backend.compute}",
-        "environmentId": environment_id,
-        "codeId": code and code.id,
+        "environmentId": chosen.id,
+        "codeId": code.id if code else registered or None,
         **job,
         **places,
         "tags": _tags(spec, review) or None,
     }
     _size(spec, properties, serverless, review)
     notes = review.conclude()
-    body = review.overridden({"properties": present(properties)}, "properties.properties")
+    body = finish(review, {"properties": present(properties)}, "properties.properties")
     fields = body["properties"]
     fields["properties"][FINGERPRINT] = body_fingerprint(body)
 
     def job_file() -> str:
         from fluentjobs.backends.azureml.job_file import job_file
 
-        made = {environment_id or "": {"image": spec.image}} if environment else {}
-        return job_file(
-            backend, id, fields, {**made, **({code.id: str(code.listing.root)} if code else {})}
-        )
+        made: dict[str, Any] = {chosen.id or "": chosen.in_file}
+        made |= {code.id: str(code.listing.root)} if code else {}
+        for entry in file.get("inputs", {}).values():
+            if "datastore" in entry:
+                made[entry["uri"]] = {"datastore": entry["datastore"]}
+        return job_file(backend, workspace, id, fields, made)
 
     payload = Payload(
         method="PUT",
@@ -126,29 +137,22 @@ def _code(listing: Listing, workspace: str) -> Code:
     return Code(listing, content, f"{workspace}/codes/{name}/versions/1")
 
 
-def _environment(
-    spec: JobSpec, backend: AzureML, is_spark: bool, review: Review
-) -> tuple[str | None, Request | None]:
-    """The environment's id, and the request that makes it from the job's image."""
-    environments = f"{workspace_id(backend)}/environments"
-    if backend.environment:
-        if spec.image and not is_spark:
-            review.note(
-                "image", f"the backend's environment {backend.environment} takes its place."
-            )
-        named = re.fullmatch(ENVIRONMENT, backend.environment)
-        if named and named[1]:
-            return f"{environments}/{named[1]}/versions/{named[2] or LATEST}", None
-        return backend.environment, None
-    if is_spark:
-        return None, None
-    if spec.image is None:
-        review.refuse("image", "Azure ML needs an image, or AzureML(environment='NAME:VERSION').")
-        return None, None
-    # An environment's image cannot change, so its version is the hash of the image's name.
-    id = f"{environments}/CliV2AnonymousEnvironment/versions/{digest(spec.image)}"
-    body = {"properties": {"image": spec.image, "isAnonymous": True}}
-    return id, Request("PUT", url(backend, id), body)
+def _review_file(
+    spec: JobSpec,
+    backend: AzureML,
+    file: dict[str, Any],
+    environment: assets.Environment,
+    review: Review,
+    submitting: bool,
+) -> None:
+    note_target(review, "compute", file.get("compute"), backend.compute)
+    if backend.experiment:
+        note_target(review, "experiment", file.get("experiment"), backend.experiment)
+    if spec.code and "code" in file:
+        review.note("code", f"it takes the place of {file['code']}.")
+    for need in assets.left_to_az(spec, file, environment):
+        advice = "Give the text of for_cli() to `az ml job create`."
+        (review.refuse if submitting else review.note)("fj.load", f"only az can {need}. {advice}")
 
 
 def _size(spec: JobSpec, properties: dict[str, Any], serverless: bool, review: Review) -> None:

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 from fluentjobs.backends.batchai.rules import RULES
 from fluentjobs.backends.batchai.toolkit_settings import toolkit_settings
-from fluentjobs.backends.batchai.values import Writer
+from fluentjobs.backends.batchai.values import ACCOUNT_PLACEHOLDER, Writer, as_written
 from fluentjobs.backends.identity import IdRule
+from fluentjobs.backends.loaded import finish, note_target, refuse_submitters_files
 from fluentjobs.backends.support import Review, present
 from fluentjobs.errors import UnsupportedError
 from fluentjobs.launch import shell, variables
@@ -45,6 +46,7 @@ def render(spec: JobSpec, target: Target, run_id: str | None, reveal: bool) -> P
     review.notes += plan.notes
     if run_id is None and id != spec.name:
         review.note("fj.define", f"Batch AI does not allow this name, so the job is {id!r}.")
+    refuse_submitters_files(spec, review)
     write = Writer(spec, review, reveal)
     logs = write.path("std_out_err_path_prefix", spec.std_out_err_path_prefix or "")
     if not logs:
@@ -71,8 +73,12 @@ def render(spec: JobSpec, target: Target, run_id: str | None, reveal: bool) -> P
         "mountVolumes": _mounts(spec, write) or None,
         "constraints": {"maxWallClockTime": iso_duration(spec.timeout)} if spec.timeout else None,
     }
+    for name, resource in (("cluster", target.cluster), ("experiment", target.experiment)):
+        note_target(review, name, write.file.get(name), resource)
+    if any(ACCOUNT_PLACEHOLDER in f"{m.account}{m.source}" for m in spec.mounts.values()):
+        review.note("mounts", f"az fills in {ACCOUNT_PLACEHOLDER}; the service does not.")
     notes = review.conclude()
-    body = review.overridden({"properties": present(properties)})
+    body = finish(review, {"properties": present(properties)})
 
     def job_file() -> str:
         if write.masked:
@@ -114,7 +120,7 @@ def _preparation(spec: JobSpec, write: Writer) -> dict[str, str] | None:
     exact = [path_word(output.path) for output in spec.outputs.values() if output.path]
     first = [ShellText(write.command_line(("mkdir", "-p", "--", *exact)))] if exact else []
     commands = [*first, *spec.preparation]
-    return {"commandLine": shell.in_sequence(commands)} if commands else None
+    return {"commandLine": as_written(shell.in_sequence(commands))} if commands else None
 
 
 def _inputs(spec: JobSpec, write: Writer) -> list[dict[str, str]]:
@@ -127,15 +133,14 @@ def _inputs(spec: JobSpec, write: Writer) -> list[dict[str, str]]:
 
 def _outputs(spec: JobSpec, write: Writer, logs: str) -> list[dict[str, str]]:
     # The place of the logs is the one volume known to outlast the job.
-    return [
-        {
-            "id": id,
-            "pathPrefix": write.path("outputs", output.prefix) if output.prefix else logs,
-            "pathSuffix": write.path("outputs", output.suffix or id),
-        }
-        for id, output in spec.outputs.items()
-        if output.path is None
-    ]
+    directories = []
+    for id, output in spec.outputs.items():
+        if output.path is None:
+            prefix = write.path("outputs", output.prefix) if output.prefix else logs
+            directories.append({"id": id, "pathPrefix": prefix})
+            if output.suffix or id not in write.file.get("outputsWithoutSuffix", ()):
+                directories[-1]["pathSuffix"] = write.path("outputs", output.suffix or id)
+    return directories
 
 
 def _environment(spec: JobSpec, plan: Plan, id: str, write: Writer) -> list[dict[str, str]]:
@@ -158,6 +163,8 @@ def _environment(spec: JobSpec, plan: Plan, id: str, write: Writer) -> list[dict
     for name, word in (*plan.literal.items(), *plan.derived.items()):
         plain = isinstance(word, str) and "$" not in word
         values[name] = str(word) if plain else write.expanded(f"The variable {name}", word)
+    for name, value in write.file.get("environment", {}).items():
+        values.setdefault(name, value)
     return [{"name": name, "value": value} for name, value in values.items()]
 
 

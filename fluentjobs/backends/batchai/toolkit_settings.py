@@ -80,6 +80,8 @@ def _entry(spec: JobSpec, write: Writer, review: Review) -> dict[str, Any]:
 def _tensorflow(spec: JobSpec, plan: Plan, write: Writer, review: Review) -> dict[str, Any]:
     # Each role is told its arguments: whether the service fell back on the master's is unknown.
     block: dict[str, Any] = {_ROLE_ARGS[r.name]: write.arguments(r.args) for r in plan.roles}
+    if not (spec.extra_args or spec.job_dir):
+        block = {k: text for k, text in block.items() if k not in write.file.get("omitted", ())}
     if plan.size == 1 and spec.node_count == 1:
         return block  # The counts are for distributed jobs only.
     servers = spec.program.parameter_server_count

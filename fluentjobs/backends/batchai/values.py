@@ -11,14 +11,30 @@ from fluentjobs.launch.variables import name_of
 from fluentjobs.model import secrets
 from fluentjobs.model.arguments import Variable, Word, parts, path_word
 from fluentjobs.model.checks import is_uri
+from fluentjobs.model.overrides import imported
 from fluentjobs.model.program import Argv
+from fluentjobs.model.shell_text import ShellText
 from fluentjobs.model.spec import JobSpec
+
+# In a job file, az replaced these with the variables of the same names.
+ACCOUNT_PLACEHOLDER = "<AZURE_BATCHAI_STORAGE_ACCOUNT>"
+KEY_PLACEHOLDER = "<AZURE_BATCHAI_STORAGE_KEY>"
+STORAGE_KEY = secrets.Secret.from_env(KEY_PLACEHOLDER.strip("<>"))
+
+# How a loaded job reads a directory that it does not declare.
+_MAY_BE_UNSET = re.compile(r"\$\{(AZ_BATCHAI_(?:INPUT|OUTPUT)_\w+)-\}(?!\w)")
+
+
+def as_written(text: str) -> str:
+    """Shell text with those reads in their plain form, which means the same to the service."""
+    return _MAY_BE_UNSET.sub(r"$\1", text)
 
 
 class Writer:
     def __init__(self, spec: JobSpec, review: Review, reveal: bool) -> None:
         self._spec, self._review, self._reveal = spec, review, reveal
         self.masked = False
+        self.file = imported(spec.overrides, "batchai")
 
     def name(self, variable: Variable) -> str:
         """Batch AI's own variable for what it manages, else ours."""
@@ -32,11 +48,14 @@ class Writer:
     def _spell(self, variable: Variable) -> str:
         return shell.required(variable) if variable.kind == "env" else f'"${self.name(variable)}"'
 
+    def _written(self, argv: Argv) -> Argv:
+        return tuple(ShellText(as_written(w.text)) if isinstance(w, ShellText) else w for w in argv)
+
     def arguments(self, argv: Argv) -> str:
-        return shell.arguments(argv, self._spell)
+        return shell.arguments(self._written(argv), self._spell)
 
     def command_line(self, argv: Argv) -> str:
-        return shell.command_line(argv, self._spell)
+        return shell.command_line(self._written(argv), self._spell)
 
     def expanded(self, setting: str, word: Word) -> str:
         """Text that the service expands but no shell reads, so that nothing in it can be quoted."""
@@ -63,12 +82,15 @@ class Writer:
                 f"Batch AI takes paths on the node, not {path!r}. Mount the storage, as with "
                 "define_azure_blob_file_system(), and use '$AZ_BATCHAI_JOB_MOUNT_ROOT/...'.",
             )
-        if "$" in path:
+        if "$" in path and path not in self.file.get("paths", ()):
             self.expanded(f"{setting} {path!r}", path_word(path))
         return path
 
     def secret(self, setting: str, secret: secrets.Secret, key: str) -> dict[str, Any]:
         """`{key: value}`, or the Key Vault reference that Batch AI takes in its place."""
+        if secret == STORAGE_KEY and key == "accountKey" and not self._reveal:
+            self._review.note("mounts", f"az fills in {KEY_PLACEHOLDER}; the service does not.")
+            return {key: KEY_PLACEHOLDER}
         if secrets.is_held(secret):
             self.masked = not self._reveal
             return {key: secrets.reveal(secret) if self._reveal else secrets.MASK}

@@ -12,12 +12,14 @@ from fluentjobs.backends.dataproc.rules import RULES
 from fluentjobs.backends.endpoints import origin
 from fluentjobs.backends.google import names, staging
 from fluentjobs.backends.identity import IdRule, body_fingerprint
+from fluentjobs.backends.loaded import finish, note_target
 from fluentjobs.backends.startup import Startup
 from fluentjobs.backends.support import Review, present
 from fluentjobs.errors import UnsupportedError
 from fluentjobs.launch import shell
 from fluentjobs.launch.plan import make_plan
 from fluentjobs.model.checks import is_uri
+from fluentjobs.model.overrides import imported
 from fluentjobs.model.spec import JobSpec
 from fluentjobs.runs.payload import Payload, Request
 
@@ -52,7 +54,9 @@ def render(spec: JobSpec, backend: Dataproc, run_id: str | None) -> Rendered:
     startup = Startup(spec, plan, id, review, None)
     outputs = _declare_places(startup, folder, review)
     files: list[str] = []
-    key, application = _application(startup, archive, files, review)
+    file = imported(spec.overrides, "dataproc")
+    _note_file(file, backend, review)
+    key, application = _application(startup, archive, files, file, review)
 
     args = shell.plain_words(startup.resolved(plan.roles[0].args))
     if args is None:
@@ -71,7 +75,7 @@ def render(spec: JobSpec, backend: Dataproc, run_id: str | None) -> Rendered:
     }
     review.note("FLUENTJOBS_ variables", "Dataproc cannot set them; paths arrive as arguments.")
     notes = review.conclude()
-    body = review.overridden({"job": present(job)}, "job.labels", "job.placement")
+    body = finish(review, {"job": present(job)}, "job.labels", "job.placement")
     # After the overrides. The same request id makes the service return the first job again.
     mark = body["requestId"] = body_fingerprint(body)
     body["job"]["labels"][names.FINGERPRINT_LABEL] = mark
@@ -88,6 +92,17 @@ def render(spec: JobSpec, backend: Dataproc, run_id: str | None) -> Rendered:
         cli=partial(_for_gcloud, body["job"], backend, archive is not None),
     )
     return Rendered(payload, archive, files)
+
+
+def _note_file(file: dict[str, Any], backend: Dataproc, review: Review) -> None:
+    for what in ("project", "region", "cluster"):
+        note_target(review, what, file.get(what), getattr(backend, what))
+    if template := file.get("template"):
+        review.note(
+            "fj.load",
+            f"the job runs by itself on {backend.cluster}, without its workflow template's "
+            f"{', '.join(template)}.",
+        )
 
 
 def _declare_places(startup: Startup, folder: str | None, review: Review) -> dict[str, str]:
@@ -113,11 +128,15 @@ def _declare_places(startup: Startup, folder: str | None, review: Review) -> dic
 
 
 def _application(
-    startup: Startup, archive: staging.Archive | None, files: list[str], review: Review
+    startup: Startup,
+    archive: staging.Archive | None,
+    files: list[str],
+    file: dict[str, Any],
+    review: Review,
 ) -> tuple[str, dict[str, Any]]:
     def uri(path: str) -> str:
         place = startup.locate(path)
-        if is_uri(place):
+        if is_uri(place) or place in file.get("clusterPaths", ()):
             return place
         if place.startswith("/"):
             return f"file://{place}"
@@ -139,7 +158,7 @@ def _application(
         )
     common = {
         "jarFileUris": [uri(jar) for jar in program.main_class_jars + program.jars] or None,
-        "archiveUris": code or None,
+        "archiveUris": [*file.get("archiveUris", ()), *code] or None,
     }
     if program.script:
         python_files = [*map(uri, program.python_files), *code] or None

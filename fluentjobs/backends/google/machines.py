@@ -25,6 +25,24 @@ class Choice(NamedTuple):
     accelerators: int = 0
 
 
+# ML Engine's own names for machines, and what they were.
+LEGACY = {
+    "standard": Choice("n1-standard-4"),
+    "large_model": Choice("n1-highmem-8"),
+    "complex_model_s": Choice("n1-highcpu-8"),
+    "complex_model_m": Choice("n1-highcpu-16"),
+    "complex_model_l": Choice("n1-highcpu-32"),
+    "standard_gpu": Choice("n1-standard-8", "NVIDIA_TESLA_K80", 1),
+    "standard_p100": Choice("n1-standard-8", "NVIDIA_TESLA_P100", 1),
+    "standard_v100": Choice("n1-standard-8", "NVIDIA_TESLA_V100", 1),
+    "large_model_v100": Choice("n1-highmem-8", "NVIDIA_TESLA_V100", 1),
+    "complex_model_m_gpu": Choice("n1-standard-16", "NVIDIA_TESLA_K80", 4),
+    "complex_model_m_p100": Choice("n1-standard-16", "NVIDIA_TESLA_P100", 4),
+    "complex_model_m_v100": Choice("n1-standard-16", "NVIDIA_TESLA_V100", 4),
+    "complex_model_l_gpu": Choice("n1-standard-32", "NVIDIA_TESLA_K80", 8),
+    "complex_model_l_v100": Choice("n1-standard-32", "NVIDIA_TESLA_V100", 8),
+}
+
 _N1 = sorted(
     Machine(cores, cores * memory, f"n1-{family}-{cores}")
     for family, memory, least in (("standard", 3.75, 4), ("highmem", 6.5, 2), ("highcpu", 0.9, 16))
@@ -90,9 +108,24 @@ _ALIASES = {
 }
 
 
+def gpu_type(accelerator: str) -> str:
+    """What `with_gpu` calls an accelerator of Google's API."""
+    return _short(accelerator) if accelerator in _HOSTS else accelerator
+
+
+def named(spec: JobSpec, role: RoleName) -> str | None:
+    given = (spec.machine_types.get(key) for key in (role, "all"))
+    return next((types.google for types in given if types and types.google), None)
+
+
 def choose(spec: JobSpec, role: RoleName, review: Review) -> Choice:
-    named = (spec.machine_types.get(key) for key in (role, "all"))
-    name = next((types.google for types in named if types and types.google), None)
+    name = named(spec, role)
+    legacy = LEGACY.get(name or "")
+    if legacy:
+        # Vertex AI has no n1-highcpu-8. This has as many cores.
+        machine = legacy.machine.replace("highcpu-8", "standard-8")
+        review.note("machine_types", f"ML Engine's {name} runs as {machine}.")
+        name = machine
     if (
         name is None
         and spec.machine_types
@@ -105,6 +138,8 @@ def choose(spec: JobSpec, role: RoleName, review: Review) -> Choice:
     if gpu and role == "parameter_server" and name not in _BUILT_IN:
         review.note("gpu", "parameter servers get none.")
         gpu = None
+    if legacy and legacy.accelerator and not (gpu and gpu.type):
+        return legacy._replace(accelerators=gpu.number) if gpu else legacy
     accelerator, count = _BUILT_IN.get(name or "", (None, 0))
     if gpu:
         count = gpu.number
@@ -125,9 +160,9 @@ def choose(spec: JobSpec, role: RoleName, review: Review) -> Choice:
         number: [m for m in machines if m.cores >= cores and m.memory >= memory]
         for number, machines in hosts.items()
     }
-    for machine in fitting.get(count, ()):
-        if name in (None, machine.name):
-            return Choice(machine.name, accelerator, count)
+    for host in fitting.get(count, ()):
+        if name in (None, host.name):
+            return Choice(host.name, accelerator, count)
 
     options = {n: machines[0] for n, machines in fitting.items() if machines}
     options = options or {n: max(machines, key=lambda m: m.memory) for n, machines in hosts.items()}

@@ -81,5 +81,5 @@ def is_plain_package(spec: JobSpec, plan: Plan) -> bool:
         and one_each
         and not (plan.torch and plan.size > 1)
         and not (program.interpreter or spec.code or spec.preparation or spec.requirements_file)
-        and not (spec.outputs or plan.derived or plan.batch_ai)
+        and not (spec.outputs or spec.file_outputs or plan.derived or plan.batch_ai)
     )

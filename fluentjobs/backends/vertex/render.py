@@ -9,8 +9,9 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fluentjobs.backends.endpoints import origin
-from fluentjobs.backends.google import machines, names, pools, staging
+from fluentjobs.backends.google import machines, names, pools, staging, written
 from fluentjobs.backends.identity import IdRule, body_fingerprint, digest
+from fluentjobs.backends.loaded import finish, note_target, refuse_submitters_files
 from fluentjobs.backends.startup import Startup
 from fluentjobs.backends.support import Review, present
 from fluentjobs.backends.vertex.places import declare_places, mounted
@@ -18,6 +19,7 @@ from fluentjobs.backends.vertex.rules import RULES
 from fluentjobs.errors import UnsupportedError
 from fluentjobs.launch import scripts, shell, variables
 from fluentjobs.launch.plan import make_plan
+from fluentjobs.model.overrides import imported
 from fluentjobs.model.spec import JobSpec
 from fluentjobs.runs.payload import Payload
 
@@ -56,6 +58,7 @@ def render(spec: JobSpec, backend: Vertex, run_id: str | None) -> Rendered:
     groups = pools.pools("Vertex AI", spec, plan, review)
     if plan.kind == "spark":
         review.conclude()
+    refuse_submitters_files(spec, review)
     folder = names.staging_folder(backend.staging_bucket)
     archive = staging.plan_archive(review, folder, "tar.gz")
     startup = Startup(spec, plan, id, review, archive and archive.listing)
@@ -69,8 +72,12 @@ def render(spec: JobSpec, backend: Vertex, run_id: str | None) -> Rendered:
     startup.installs += [shell.quote(mounted(uri)) for uri in spec.package_uris]
 
     specs: list[dict[str, Any]] = [{} for _ in range(_POSITIONS.index(groups[-1].name) + 1)]
+    file = imported(spec.overrides, "vertex")
     for pool in groups:
-        specs[_POSITIONS.index(pool.name)] = _pool(startup, pool, len(groups) > 1, review)
+        specs[_POSITIONS.index(pool.name)] = _pool(startup, pool, len(groups) > 1, file, review)
+    _add_pools(specs, file.get("pools", {}), review)
+    if backend.service_account:
+        note_target(review, "service account", file.get("serviceAccount"), backend.service_account)
     startup.conclude()
     if len(spec.display_name or "") > 128:
         review.refuse("display_name", "Vertex AI allows 128 characters. Shorten it.")
@@ -81,11 +88,12 @@ def render(spec: JobSpec, backend: Vertex, run_id: str | None) -> Rendered:
     job_spec = {
         "workerPoolSpecs": specs,
         "scheduling": present(scheduling) or None,
-        "serviceAccount": backend.service_account,
+        "serviceAccount": backend.service_account or file.get("serviceAccount"),
     }
     labels = names.labels(spec, review, 62)
     notes = review.conclude()
-    body = review.overridden(
+    body = finish(
+        review,
         {"displayName": spec.display_name or id, "labels": labels, "jobSpec": present(job_spec)},
         "labels",
         "jobSpec",
@@ -105,13 +113,36 @@ def render(spec: JobSpec, backend: Vertex, run_id: str | None) -> Rendered:
     return Rendered(payload, archive)
 
 
-def _pool(startup: Startup, pool: pools.Pool, several: bool, review: Review) -> dict[str, Any]:
+def _add_pools(specs: list[dict[str, Any]], kept: dict[str, Any], review: Review) -> None:
+    """The pools of a loaded job that no role stands for, by position."""
+    for position, pool in kept.items():
+        specs += [{} for _ in range(len(specs), int(position) + 1)]
+        if specs[int(position)]:
+            advice = "Change its replicaCount in the file."
+            review.refuse("node_count", f"pool {position} is as the job's file has it. {advice}")
+        specs[int(position)] = pool
+        review.note("fj.load", f"pool {position} is as the file has it; no setting reaches it.")
+
+
+def _pool(
+    startup: Startup, pool: pools.Pool, several: bool, file: dict[str, Any], review: Review
+) -> dict[str, Any]:
     spec = startup.spec
     machine = machines.choose(spec, pool.name, review)
     if machine.accelerator == "NVIDIA_TESLA_K80":
-        review.refuse("gpu", "Google has retired the K80. Use a T4.")
+        review.refuse("gpu", "Google has retired the K80. Use a T4, as in with_gpu(1, 'T4').")
     disk = machines.disk_size(spec, review)
-    image = _image(spec, pool, bool(machine.accelerator), review)
+    image = _image(spec, pool, bool(machine.accelerator), file, review)
+    software = _as_written(startup, pool, image, file) or _software(
+        startup, pool, image, several, review
+    )
+    for started in software.values():
+        present_names = {entry["name"] for entry in started["env"]}
+        started["env"] += [
+            {"name": name, "value": value}
+            for name, value in file.get("environment", {}).items()
+            if name not in present_names
+        ]
     machine_spec = {
         "machineType": machine.machine,
         "acceleratorType": machine.accelerator,
@@ -122,17 +153,19 @@ def _pool(startup: Startup, pool: pools.Pool, several: bool, review: Review) -> 
             "machineSpec": present(machine_spec),
             "replicaCount": str(pool.replicas),
             "diskSpec": disk and {"bootDiskSizeGb": disk},
-            **_software(startup, pool, image, several, review),
+            **software,
         }
     )
 
 
-def _image(spec: JobSpec, pool: pools.Pool, gpu: bool, review: Review) -> str:
+def _image(spec: JobSpec, pool: pools.Pool, gpu: bool, file: dict[str, Any], review: Review) -> str:
     image = spec.role_images.get(pool.name) or spec.image or spec.role_images.get("master")
     if image:
         if spec.runtime:
             review.note("runtime", "unused where an image is given.")
         return image
+    if "image" in file:  # A placeholder, which with_container_image would not take.
+        return str(file["image"])
     if spec.runtime and spec.runtime.version in _RUNTIMES and spec.runtime.python in (None, "3.7"):
         name = f"tf-{'gpu' if gpu else 'cpu'}.{spec.runtime.version.replace('.', '-')}"
         image = f"us-docker.pkg.dev/vertex-ai/training/{name}:latest"
@@ -147,6 +180,22 @@ def _image(spec: JobSpec, pool: pools.Pool, gpu: bool, review: Review) -> str:
     else:
         review.refuse("image", "Vertex AI runs only containers. Name an image.")
     return ""
+
+
+def _as_written(
+    startup: Startup, pool: pools.Pool, image: str, file: dict[str, Any]
+) -> dict[str, Any] | None:
+    spec = startup.spec
+    if not file or (spec.package_uris and file.get("startedAs") != "pythonPackageSpec"):
+        return None
+    call = written.call(startup, pool.role, file.get("texts", ()), expands=True)
+    if call is None or len(call.environment) > _MOST_VARIABLES:
+        return None
+    common = _call(call.args, call.environment)
+    if spec.package_uris:
+        package = {"packageUris": list(spec.package_uris), "pythonModule": spec.program.module}
+        return {"pythonPackageSpec": {"executorImageUri": image, **package, **common}}
+    return {"containerSpec": present({"imageUri": image, "command": call.entry or None, **common})}
 
 
 def _software(

@@ -1,0 +1,256 @@
+"""Builds an Azure ML command job, from fields in the terms of its REST body."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from fluentjobs.backends.azureml import bindings
+from fluentjobs.backends.azureml.render import FINGERPRINT
+from fluentjobs.files.documents import LARGEST, key_of
+from fluentjobs.files.importers.shapes import PLACEHOLDER, Fault
+from fluentjobs.files.importers.shell_text import check_for_bash
+from fluentjobs.files.importers.source import (
+    Kept,
+    Source,
+    at,
+    can_set,
+    is_ours,
+    with_labels,
+    with_variable,
+)
+from fluentjobs.model import checks
+from fluentjobs.model.arguments import Word
+from fluentjobs.model.spec import Priority
+from fluentjobs.stages.job import Job
+from fluentjobs.stages.start import WithToolType
+
+_BODY = ("properties",)
+_OTHER_KINDS = ("pipeline", "sweep", "spark", "automl", "parallel", "import", "commandComponent")
+_PRIORITIES: dict[str, Priority] = {"1": "low", "2": "normal", "3": "high"}
+_USES_OUTPUTS_FOLDER = re.compile(r"""(?<![^\s=>"'])(?:\./)?outputs(?![^/\s"';])""")
+
+
+def check_kind(kind: object, key: str) -> None:
+    if kind is not None and str(kind).lower() != "command":
+        hint = checks.closest(str(kind)[:80], ["command", *_OTHER_KINDS])
+        hint = hint if "'command'" in hint else ""
+        raise Fault(key, f"only command jobs can be loaded, and this is {kind!s:.80}.{hint}")
+
+
+def local_path(path: str, folder: Path) -> str:
+    """A job file's paths are relative to its folder. A URI stays as it is."""
+    path = re.sub("^file:(//)?", "", path)
+    if checks.is_uri(path):
+        return path
+    return Path(os.path.normpath(folder / path.replace("\\", "/"))).as_posix()
+
+
+def build(
+    name: str | None, fields: dict[str, Any], source: Source, key: Callable[[str], str]
+) -> Job[Any]:
+    """`key` tells what the file calls a dotted path of `fields`."""
+    return _Builder(fields, source, key, Kept("azureml")).build(name)
+
+
+class _Builder(NamedTuple):
+    """Each step takes its keys out of `fields`. What is left at the end is kept as an override."""
+
+    fields: dict[str, Any]
+    source: Source
+    key: Callable[[str], str]
+    kept: Kept
+
+    def build(self, name: str | None) -> Job[Any]:
+        fields, key, kept = self.fields, self.key, self.kept
+        command = self._required(fields, "command", "command")
+        places = self._places()
+        meaning = bindings.meanings(places)
+        text = self._shell_text(command, meaning)
+        kept.fact("command", command, required=bool(bindings.BINDING.search(text)))
+        job = self._attach(self.source.define(name, "name"), text)
+        job = self._with_code(self._with_environment(job), text)
+        job = self._with_places(job, places)
+        job = self._with_variables(self._with_limits(job), command, meaning)
+        with at(key("displayName")):
+            job = job.with_display_name(fields.pop("displayName", "").strip() or None)
+        job = with_labels(job, fields.pop("tags", {}), key("tags"))
+        kept.fact("compute", fields.pop("compute", "").rpartition("/")[2].removeprefix("azureml:"))
+        kept.fact("experiment", fields.pop("experimentName", None))
+        fields.get("properties", {}).pop(FINGERPRINT, None)
+        fields["services"] = {  # The service adds these two to every job.
+            id: service
+            for id, service in fields.get("services", {}).items()
+            if service.get("jobServiceType") not in ("Studio", "Tracking")
+        }
+        kept.fact("preview", self._preview(places))
+        kept.rest((*_BODY, "resources"), fields.pop("resources", {}))
+        kept.rest(_BODY, fields, "distribution")
+        return kept.onto(job)
+
+    def _required(self, fields: dict[str, Any], name: str, path: str) -> Any:
+        if not fields.get(name):
+            raise Fault(self.key(path), "it is required, and is missing or empty.")
+        return fields.pop(name)
+
+    def _places(self) -> dict[str, Any]:
+        places = {side: self.fields.pop(side, {}) for side in ("inputs", "outputs")}
+        if "ExperimentRun" in places["outputs"].get("default", {}).get("uri", ""):
+            del places["outputs"]["default"]  # The service's own, in a job that has run.
+        for side, entries in places.items():
+            for id, entry in entries.items():
+                path = key_of(side, id)
+                with at(self.key(path)):
+                    checks.identifier("its name", id)
+                if side == "outputs":
+                    entry.setdefault("jobOutputType", "uri_folder")
+                elif entry["jobInputType"] == "literal":
+                    entry.setdefault("value", "")
+                else:
+                    uri = self._required(entry, "uri", f"{path}.uri")
+                    entry["uri"] = local_path(uri, self.source.folder)
+        return places
+
+    def _check_bindings(self, text: str, meaning: Mapping[str, Word], key: str) -> None:
+        size = 0
+        for name in map(str.strip, bindings.BINDING.findall(text)):
+            if name not in meaning:
+                cause = f"${{{{{name[:80]}}}}} is no input or output that the job gives."
+                raise Fault(key, cause + checks.closest(name[:80], meaning))
+            size += len(value) if isinstance(value := meaning[name], str) else 0
+        if size > LARGEST // 32:
+            raise Fault(key, "with its inputs written in, it is longer than a process can receive.")
+
+    def _shell_text(self, command: str, meaning: Mapping[str, Word]) -> str:
+        key = self.key("command")
+        self._check_bindings(bindings.required_part(command, meaning), meaning, key)
+        text = bindings.shell_text(command, meaning)
+        check_for_bash(text, self.source, key)
+        return text
+
+    def _attach(self, start: WithToolType, text: str) -> Job[Any]:
+        key, distribution = self.key, self.fields.get("distribution", {})
+        nodes = self.fields.get("resources", {}).pop("instanceCount", 1)
+        with at(key("resources.instanceCount")):
+            start = start.with_node_count(nodes)
+        blanks: dict[str | None, Callable[[], Any]] = {
+            "PyTorch": start.define_pytorch,
+            "Mpi": start.define_custom_mpi,
+            "TensorFlow": start.define_tensorflow,
+        }
+        kind = distribution.get("distributionType")
+        with at(key("command")):
+            stage = blanks.get(kind, start.define_custom_toolkit)().with_command_line(text)
+        if kind in blanks:
+            del self.fields["distribution"]
+        elif nodes > 1:
+            self.kept.fact("undistributedNodes", nodes)
+        for field, setter in (
+            ("processCountPerInstance", "with_process_count_per_node"),
+            ("workerCount", "with_worker_count"),
+            ("parameterServerCount", "with_parameter_server_count"),
+        ):
+            if field in distribution:
+                with at(key(f"distribution.{field}")):
+                    stage = getattr(stage, setter)(distribution[field])
+        job: Job[Any] = stage.attach()
+        return job
+
+    def _with_environment(self, job: Job[Any]) -> Job[Any]:
+        source, key = self.source, self.key("environment")
+        environment, image = self.fields.pop("environment", None) or {}, None
+        if isinstance(environment, dict):
+            image, key = environment.pop("image", None), key_of(key, "image")
+            if not (image or source.image or "build" in environment):
+                cause = "it must name an image, a build or an environment. Or give image=."
+                raise Fault(self.key("environment"), cause)
+        written = environment if isinstance(environment, str) else image
+        if written and PLACEHOLDER.search(written):
+            if not source.image:
+                source.warn(key, f"{written} is a placeholder. Fill it in, or give image=.")
+            image, environment = None, {} if isinstance(environment, str) else environment
+        if isinstance(environment, str) or "build" in environment:
+            self.kept.fact("imageForOthers", source.image)
+        elif "conda_file" in environment:
+            self.kept.fact("imageUnderConda", image or source.image)
+        self.kept.fact("environment", environment)
+        size = self.fields.get("resources", {}).pop("shmSize", None) or None
+        with at(key):
+            job = job.with_container_image(image or source.image)
+        with at(self.key("resources.shmSize")):
+            sized = job.define_container_settings("unset").with_shm_size(size).attach()
+        return sized.with_container_image(job._spec.image) if size else job
+
+    def _with_code(self, job: Job[Any], text: str) -> Job[Any]:
+        code = self.fields.pop("code", None)
+        place = code and local_path(code, self.source.folder)
+        if place and checks.is_uri(place):
+            self.kept.fact("code", place, required=True)
+        elif place:
+            with at(self.key("code")):
+                job = job.with_code(place)
+        if mentioned := _USES_OUTPUTS_FOLDER.search(text):
+            self.source.warn(
+                self.key("command"),
+                "only Azure ML keeps ./outputs. Elsewhere it stays in the working directory.",
+            )
+        if mentioned or job._spec.code:
+            job = job.with_job_preparation_command_line(bindings.OUTPUTS_FOLDER)
+        return job
+
+    def _with_places(self, job: Job[Any], places: dict[str, Any]) -> Job[Any]:
+        for id, entry in places["inputs"].items():
+            if uri := entry.get("uri"):
+                # A model may be either. Only the disk can tell.
+                is_file = entry["jobInputType"] == "uri_file" or os.path.isfile(uri)  # noqa: PTH113
+                with at(self.key(f"inputs.{id}.uri")):
+                    job = (job.with_input_file if is_file else job.with_input_directory)(id, uri)
+        for id, entry in places["outputs"].items():
+            with at(self.key(f"outputs.{id}.uri")):
+                job = job.with_output_directory(id, path=bindings.output_place(id, entry)[0])
+        for side, entries in places.items():
+            self.kept.fact(side, entries)
+        return job
+
+    def _with_limits(self, job: Job[Any]) -> Job[Any]:
+        fields, key = self.fields, self.key
+        with at(key("limits.timeout")):
+            job = job.with_timeout(fields.pop("limits", {}).get("timeout"))
+        with at(key("resources.instanceType")):
+            machine = fields.get("resources", {}).pop("instanceType", None) or None
+            job = job.with_machine_type(azure=machine)
+        queue = fields.get("queueSettings", {})
+        if queue.get("jobTier") in ("Spot", "Null"):
+            job = job.with_spot(queue.pop("jobTier") == "Spot")
+        return job.with_priority(_PRIORITIES.get(queue.pop("priority", "")))
+
+    def _with_variables(self, job: Job[Any], command: str, meaning: Mapping[str, Word]) -> Job[Any]:
+        torch = job._spec.program.toolkit == "pytorch"
+        job = job.with_environment_variables(bindings.given_variables(command, meaning, torch))
+        written, path, reader = {}, (*_BODY, "environmentVariables"), job
+        for name, value in self.fields.pop("environmentVariables", {}).items():
+            key = self.key(key_of("environmentVariables", name))
+            if is_ours(reader, name):
+                continue
+            if not can_set(reader, name):
+                self.kept.field((*path, name), value, required=not name.isidentifier())
+                continue
+            if bindings.BINDING.search(value):
+                self._check_bindings(value, meaning, key)
+            job = with_variable(job, name, bindings.word(value, meaning), self.source, key)
+            if not value or "$" in value or "{" in value:
+                written[name] = value
+        self.kept.fact("variables", written)
+        return job
+
+    def _preview(self, places: dict[str, Any]) -> list[str]:
+        """The keys that az sends and the stable API lacks."""
+        fields = self.fields
+        data = [entry for entries in places.values() for entry in entries.values()]
+        mappings = [fields, fields.get("resources", {}), *data]
+        names = ("parentJobName", "locations", "maxInstanceCount", "pathOnCompute", "assetVersion")
+        ray = ["a Ray distribution"] * ("distribution" in fields)
+        return [name for name in names if any(each.get(name) for each in mappings)] + ray

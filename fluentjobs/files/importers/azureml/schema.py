@@ -1,0 +1,219 @@
+"""The keys of an Azure ML command job: in a REST body, and in az's YAML file."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from fluentjobs.files import documents
+from fluentjobs.files.documents import Bare, key_of
+from fluentjobs.files.importers.shapes import (
+    Fault,
+    Shape,
+    anything,
+    boolean,
+    choice,
+    conform,
+    count,
+    each,
+    ignored,
+    mapping,
+    required,
+    snake,
+    text,
+)
+
+DATA_TYPES = ("uri_folder", "uri_file", "mltable", "custom_model", "mlflow_model", "triton_model")
+INPUT_MODES = {
+    "ro_mount": "ReadOnlyMount",
+    "rw_mount": "ReadWriteMount",
+    "download": "Download",
+    "direct": "Direct",
+    "eval_mount": "EvalMount",
+    "eval_download": "EvalDownload",
+}
+OUTPUT_MODES = {
+    "rw_mount": "ReadWriteMount",
+    "mount": "ReadWriteMount",
+    "upload": "Upload",
+    "direct": "Direct",
+}
+_DISTRIBUTIONS: dict[str, dict[str, Shape]] = {
+    "PyTorch": {"processCountPerInstance": count},
+    "Mpi": {"processCountPerInstance": count},
+    "TensorFlow": {"workerCount": count, "parameterServerCount": count},
+    "Ray": {
+        **dict.fromkeys(("port", "dashboardPort"), count),
+        **dict.fromkeys(("address", "headNodeAdditionalArgs", "workerNodeAdditionalArgs"), text),
+        "includeDashboard": boolean,
+    },
+}
+_IDENTITIES: dict[str, dict[str, Shape]] = {
+    "AMLToken": {},
+    "UserIdentity": {},
+    "Managed": dict.fromkeys(("clientId", "objectId", "resourceId"), text),
+}
+_TIER = choice("Null", "Spot", "Basic", "Standard", "Premium")
+_RESOURCES: dict[str, Shape] = {
+    **dict.fromkeys(("instanceCount", "maxInstanceCount"), count),
+    **dict.fromkeys(("instanceType", "shmSize"), text),
+    "locations": [text],
+    "properties": lambda value, key: anything(mapping(value, key), key),
+}
+
+
+def _in_snake_case(shape: dict[str, Shape]) -> dict[str, Shape]:
+    return {snake(name).lstrip("_"): inner for name, inner in shape.items()}
+
+
+def _tagged(tag: str, kinds: dict[str, dict[str, Shape]]) -> Shape:
+    """A mapping whose other keys depend on this one."""
+
+    def read(value: Any, key: str) -> Any:
+        every = {name: inner for shape in kinds.values() for name, inner in shape.items()}
+        kind = required(conform({tag: choice(*kinds), **every}, value, key), tag, key)
+        return conform({tag: choice(kind), **kinds[kind]}, value, key)
+
+    return read
+
+
+def _literal(value: Any, key: str) -> str:
+    """az sends a truth as Python prints it."""
+    truth = documents.TRUTHS.get(value.lower()) if isinstance(value, Bare) else value
+    return str(truth) if isinstance(truth, bool) else text(value, key)
+
+
+def _or_empty(shape: Shape, empty: Any) -> Shape:
+    return lambda value, key: conform(shape, empty if value is None else value, key)
+
+
+def _either(kind: type, shape: Shape, otherwise: Shape) -> Shape:
+    return lambda value, key: conform(shape if isinstance(value, kind) else otherwise, value, key)
+
+
+def _rest_input(value: Any, key: str) -> Any:
+    data: dict[str, Shape] = {"uri": text, "mode": choice(*INPUT_MODES.values())}
+    data |= {"description": text, "pathOnCompute": text}
+    # The service's replies give a mode to literals too.
+    literal: dict[str, Shape] = {"value": text, "description": text, "mode": ignored}
+    kinds = {"literal": literal, **dict.fromkeys(DATA_TYPES, data)}
+    return conform(_tagged("jobInputType", kinds), value, key)
+
+
+_TEXTS = each(_or_empty(text, ""))
+REST: dict[str, Shape] = {
+    "jobType": ignored,
+    **dict.fromkeys(("command", "codeId", "environmentId", "computeId", "componentId"), text),
+    **dict.fromkeys(("displayName", "experimentName", "description", "parentJobName"), text),
+    **dict.fromkeys(("tags", "properties", "environmentVariables"), _TEXTS),
+    "isArchived": boolean,
+    "distribution": _tagged("distributionType", _DISTRIBUTIONS),
+    "identity": _tagged("identityType", _IDENTITIES),
+    "inputs": each(_rest_input),
+    "outputs": each(
+        {
+            "jobOutputType": choice(*DATA_TYPES),
+            "mode": choice(*dict.fromkeys(OUTPUT_MODES.values())),
+            **dict.fromkeys(("uri", "description", "assetName", "assetVersion"), text),
+            "pathOnCompute": text,
+        }
+    ),
+    "limits": {"jobLimitsType": choice("Command"), "timeout": text},
+    "queueSettings": {"jobTier": _TIER, "priority": choice("1", "2", "3")},
+    "resources": {**_RESOURCES, "dockerArgs": text, "dockerArgsList": [text]},
+    "services": each(
+        {
+            **dict.fromkeys(("jobServiceType", "endpoint"), text),
+            "port": count,
+            "nodes": {"nodesValueType": choice("All")},
+            "properties": _TEXTS,
+            **dict.fromkeys(("status", "errorMessage"), ignored),
+        }
+    ),
+    "notificationSetting": {
+        "emailOn": [choice("JobCompleted", "JobFailed", "JobCancelled")],
+        "emails": [text],
+        "webhooks": each({"eventType": text, "webhookType": choice("AzureDevOps")}),
+    },
+    **dict.fromkeys(("status", "parameters"), ignored),
+}
+ENVELOPE: dict[str, Shape] = {
+    "name": text,
+    **dict.fromkeys(("$schema", "id", "type", "systemData", "apiVersion"), ignored),
+}
+
+_LITERALS = each(_or_empty(_literal, ""))
+_ROUTE: Shape = {"port": count, "path": text}
+ENVIRONMENT: dict[str, Shape] = {
+    "image": text,
+    "conda_file": _either(dict, anything, text),
+    "build": {"path": text, "dockerfile_path": text},
+    "os_type": choice("linux", "windows"),
+    "inference_config": dict.fromkeys(
+        ("liveness_route", "readiness_route", "scoring_route"), _ROUTE
+    ),
+    **dict.fromkeys(("name", "version", "description", "datastore"), text),
+    **dict.fromkeys(("tags", "properties"), _LITERALS),
+    **dict.fromkeys(("$schema", "id", "creation_context"), ignored),
+}
+
+
+def _file_input(value: Any, key: str) -> Any:
+    if not isinstance(value, dict):
+        return None if value is None else {"value": _literal(value, key)}
+    if value.keys() & {"default", "optional"}:
+        cause = (
+            "this declares a component's input. A job gives the value itself, as in `epochs: 5`."
+        )
+        raise Fault(key, cause)
+    shape: dict[str, Shape] = {
+        "type": choice(*DATA_TYPES),
+        "mode": choice(*INPUT_MODES),
+        **dict.fromkeys(("path", "path_on_compute", "datastore", "description"), text),
+        "value": _literal,
+    }
+    entry = conform(shape, value, key)
+    if "value" in entry and len(entry) > 1:
+        raise Fault(key_of(key, "value"), "a literal input has no other key. Keep one kind.")
+    return entry
+
+
+_MANAGED: dict[str, Shape] = dict.fromkeys(("client_id", "object_id", "msi_resource_id"), text)
+FILE: dict[str, Shape] = {
+    **dict.fromkeys(("command", "code", "compute", "name", "description"), text),
+    **dict.fromkeys(("display_name", "experiment_name", "parent_job_name"), text),
+    **dict.fromkeys(("tags", "properties", "environment_variables"), _LITERALS),
+    "environment": _either(dict, ENVIRONMENT, text),
+    "distribution": _tagged(
+        "type", {kind.lower(): _in_snake_case(shape) for kind, shape in _DISTRIBUTIONS.items()}
+    ),
+    "identity": _tagged(
+        "type",
+        {"aml_token": {}, "user_identity": {}, "managed": _MANAGED, "managed_identity": _MANAGED},
+    ),
+    "inputs": each(_file_input),
+    "outputs": each(
+        _or_empty(
+            {
+                "type": choice(*DATA_TYPES),
+                "mode": choice(*OUTPUT_MODES),
+                **dict.fromkeys(("path", "name", "version", "description"), text),
+            },
+            {},
+        )
+    ),
+    "limits": {"timeout": text},
+    "queue_settings": {"job_tier": _TIER, "priority": choice(low="1", medium="2", high="3")},
+    "resources": {**_in_snake_case(_RESOURCES), "docker_args": _either(list, [text], text)},
+    "services": each(
+        {
+            **dict.fromkeys(("type", "job_service_type", "log_dir", "ssh_public_keys"), text),
+            "port": count,
+            "nodes": choice("all"),
+            "properties": _LITERALS,
+            **dict.fromkeys(("endpoint", "status", "error_message"), ignored),
+        }
+    ),
+    # The rest is in what `az ml job show` prints.
+    **dict.fromkeys(("$schema", "type", "id", "status", "creation_context"), ignored),
+    **dict.fromkeys(("log_files", "parameters", "resourceGroup"), ignored),
+}

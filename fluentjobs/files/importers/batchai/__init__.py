@@ -1,0 +1,1 @@
+"""Batch AI's job.json."""

@@ -1,0 +1,1 @@
+"""ML Engine, Vertex AI and Dataproc."""

@@ -1,0 +1,21 @@
+"""Azure's services gave a job's shell text to bash, where other backends give it to `sh`."""
+
+from __future__ import annotations
+
+import re
+
+from fluentjobs.files.importers.source import Source
+from fluentjobs.model.shell_text import ShellText
+
+_ONLY_BASH = re.compile(
+    r"(?:^|[;&|\n(])\s*(source|pushd|declare|shopt)\s|(\[\[|&>|\|&|<<<|<\(|pipefail)"
+)
+
+
+def check_for_bash(text: str, source: Source, key: str) -> None:
+    if found := _ONLY_BASH.search(" ".join(ShellText(text).unquoted().replace("\n", ";").split())):
+        source.warn(
+            key,
+            f"{found[1] or found[2]!r} needs bash, and other backends run this text with /bin/sh. "
+            "For them, write it as bash -c '...'.",
+        )

@@ -1,0 +1,136 @@
+"""The file that is being loaded, and the steps of building a job that all formats share."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path, PurePath
+from typing import Any, NamedTuple
+
+from fluentjobs.errors import DefinitionError
+from fluentjobs.files.documents import key_of
+from fluentjobs.files.importers.shapes import Fault, required
+from fluentjobs.launch import variables
+from fluentjobs.model.arguments import Word
+from fluentjobs.model.overrides import IMPORTED, BackendName
+from fluentjobs.model.secrets import looks_secret
+from fluentjobs.stages.job import Job
+from fluentjobs.stages.start import WithToolType, define
+
+# We set these for every job, so a file that we rendered has them for one run only.
+OUR_VARIABLES = (variables.RUN_ID, variables.PYTORCH_BACKEND, "FLUENTJOBS_OUTPUTS")
+
+
+class Source(NamedTuple):
+    file: str
+    folder: Path
+    name: str | None
+    python_module: str | None
+    package_uris: tuple[str, ...]
+    image: str | None
+    doubts: list[str]  # They become warnings once the job has loaded.
+
+    def warn(self, key: str, text: str) -> None:
+        self.doubts.append(f"{self.file}: {key}: {text}")
+
+    def define(self, name: str | None, key: str) -> WithToolType:
+        """Starts the job under the name that the file gives it, if it gives one."""
+        with at(key):
+            return define(name or self.name or PurePath(self.file).stem.strip() or "job")
+
+
+@contextmanager
+def at(key: str) -> Iterator[None]:
+    """Lays what the builder refuses at this key's door."""
+    try:
+        yield
+    except DefinitionError as error:
+        raise Fault(key, str(error)) from None
+
+
+def by_name(entries: Iterable[dict[str, Any]], field: str, key: str) -> dict[str, Any]:
+    """A list's entries by the field that names them, each with its key."""
+    named: dict[str, Any] = {}
+    for index, entry in enumerate(entries):
+        place = key_of(key, index)
+        name = required(entry, field, place)
+        if name in named:
+            raise Fault(key_of(place, field), f"{name!r} is given twice. Keep one.")
+        named[name] = entry, place
+    return named
+
+
+def with_labels(job: Job[Any], labels: Mapping[str, str], key: str) -> Job[Any]:
+    for name, value in labels.items():
+        with at(key_of(key, name)):
+            job = job.with_label(name, value)
+    return job
+
+
+def can_set(job: Job[Any], name: str) -> bool:
+    """Whether a job may set this variable, rather than be given it when it starts."""
+    spec = job._spec
+    own: dict[str, Collection[str]] = {
+        "pytorch": variables.TORCH_VARIABLES,
+        "tensorflow": ["TF_CONFIG"],
+    }
+    reserved = (*variables.NODE_VARIABLES, *own.get(spec.program.toolkit, ()))
+    return name.isascii() and name.isidentifier() and name not in reserved
+
+
+def is_ours(job: Job[Any], name: str) -> bool:
+    """Whether we wrote this variable into the file, and will work it out again."""
+    spec = job._spec
+    return (
+        name in OUR_VARIABLES
+        or (name == "FLUENTJOBS_NODE_COUNT" and spec.node_count > 1)
+        or name in map(variables.input_name, spec.inputs)
+        or name in map(variables.output_name, spec.outputs)
+    )
+
+
+def with_variable(job: Job[Any], name: str, value: Word, source: Source, key: str) -> Job[Any]:
+    with at(key):
+        if not looks_secret(name):
+            return job.with_environment_variable(name, value)
+        # The builder's warning would point at this line, which tells its reader nothing.
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            job = job.with_environment_variable(name, value)
+    for warning in caught:
+        source.warn(key, str(warning.message))
+    return job
+
+
+class Kept:
+    """What a file says that no setting holds. It becomes the overrides for the file's service."""
+
+    def __init__(self, backend: BackendName) -> None:
+        self._backend = backend
+        self._patches: dict[bool, dict[str, Any]] = {False: {}, True: {}}
+
+    def field(self, path: Iterable[str], value: Any, *, required: bool = False) -> None:
+        """A value for the service's body. `required`: the program depends on it."""
+        *parents, last = path
+        node = self._patches[required]
+        for parent in parents:
+            node = node.setdefault(parent, {})
+        node[last] = value
+
+    def rest(self, path: Iterable[str], fields: dict[str, Any], *needed: str) -> None:
+        """All that is left of a mapping. The program depends on the keys that are `needed`."""
+        for name, value in fields.items():
+            if value not in ({}, [], "", False) or type(value) in (int, float):
+                self.field((*path, name), value, required=name in needed)
+
+    def fact(self, name: str, value: Any, *, required: bool = False) -> None:
+        """Something that the renderer must know of the file, unless there is nothing to tell."""
+        if value:
+            self.field((IMPORTED, name), value, required=required)
+
+    def onto(self, job: Job[Any]) -> Job[Any]:
+        for is_required, patch in self._patches.items():
+            if patch:
+                job = job.with_override(self._backend, patch, required=is_required)
+        return job
