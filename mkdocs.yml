@@ -19,6 +19,8 @@ nav:
   - stages.md
   - job.md
   - runs.md
+  - sweeps.md
+  - pipelines.md
   - Backends:
       - backends/index.md
       - backends/local.md
@@ -27,6 +29,7 @@ nav:
       - backends/vertex.md
       - backends/dataproc.md
       - backends/kubernetes.md
+      - backends/argo.md
       - backends/slurm.md
       - backends/batchai.md
       - backends/mlengine.md

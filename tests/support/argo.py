@@ -67,7 +67,7 @@ class Controller:
         for name in graphlib.TopologicalSorter(needs).static_order():
             assert re.fullmatch("[a-zA-Z][-a-zA-Z0-9]*", name)
             if any(self.nodes[need]["phase"] != "Succeeded" for need in needs[name]):
-                self.nodes[name] = {"templateName": name, "type": "Skipped", "phase": "Omitted"}
+                self._record(name, type="Skipped", phase="Omitted")
                 continue
             offered = {
                 f"tasks.{need}.outputs.parameters.{output['name']}": output["value"]
@@ -110,12 +110,11 @@ class Controller:
             for output in template.get("outputs", {}).get("parameters", [])
             if not code
         ]
-        self.nodes[name] = {
-            "templateName": name,
-            "type": "Pod",
-            "phase": "Failed" if code else "Succeeded",
-            "outputs": {"exitCode": str(code), "parameters": outputs},
-        }
+        ended = {"exitCode": str(code), "parameters": outputs}
+        self._record(name, type="Pod", phase="Failed" if code else "Succeeded", outputs=ended)
+
+    def _record(self, name, **fields):
+        self.nodes[name] = {"id": name, "name": name, "templateName": name, **fields}
 
 
 def replay_workflow(payload, **options):
