@@ -75,13 +75,17 @@ def to_bytes(spec: JobSpec) -> bytes:
     data = to_dict(spec)
     text = json.dumps(data, indent=2, ensure_ascii=False) + "\n"
     content = text.encode("utf-8", "backslashreplace")  # Gives JSON's escape of a lone surrogate.
-    # Each value has a line of its own.
-    if len(content) > LARGEST or content.count(b"\n") > MOST_VALUES:
+    if len(content) > LARGEST or most_values(content) > MOST_VALUES:
         raise DefinitionError(
             f"The job {spec.name!r} would take more than {LARGEST >> 20} MiB or {MOST_VALUES:,} "
-            "lines, and could not be loaded again. Pass large data to it as an input file."
+            "values, and could not be loaded again. Pass large data to it as an input file."
         )
     return content
+
+
+def most_values(content: bytes) -> int:
+    """How many values JSON text can hold at most, known without parsing it."""
+    return sum(map(content.count, (b",", b"[", b"{")))
 
 
 def document(jobs: list[JobSpec], stand_ins: StandIns) -> Data:
