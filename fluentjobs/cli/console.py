@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import sys
 
+from fluentjobs.cli.parser import flags_for
 from fluentjobs.errors import BackendError, FluentJobsError
 
 REFUSED = 2  # As argparse exits.
@@ -25,13 +26,19 @@ def say(message: object) -> None:
     print(f"fluentjobs: {message}", file=sys.stderr)
 
 
+def advise(message: str) -> None:
+    """Passes on a message that was written for a Python programmer."""
+    flags = ", ".join(flags_for(message))
+    say(message + (f"\n  On the command line: {flags}" if flags else ""))
+
+
 def complain(error: FluentJobsError) -> int:
     """Says what went wrong, and returns the exit code for it."""
     if not isinstance(error, BackendError):
-        say(f"error: {error}")
+        advise(f"error: {error}")
         return REFUSED
     is_named = error.run_id is None or error.run_id in str(error)
-    say(f"error: {error}" + ("" if is_named else f" (run {error.run_id})"))
+    advise(f"error: {error}" + ("" if is_named else f" (run {error.run_id})"))
     return UNREACHABLE
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import shlex
 import sys
+import warnings
 from argparse import Namespace
 from contextlib import redirect_stdout
 from typing import Any
@@ -71,26 +72,33 @@ def check(options: Namespace) -> int:
     backend = backends.renderer(options) if backends.is_chosen(options) else None
     if backend is None and options.run_id is not None:
         raise UsageError("--run-id is checked by a backend. Name one with --to or --target.")
-    failed = False
-    for file in options.file:
-        notes: tuple[str, ...] = ()
-        problems: tuple[str, ...] = ()
+    passed = [_check(file, backend, options) for file in options.file]
+    return 0 if all(passed) else console.REFUSED
+
+
+def _check(file: str, backend: Renderer[Any] | None, options: Namespace) -> bool:
+    notes: tuple[str, ...] = ()
+    problems: tuple[str, ...] = ()
+    with warnings.catch_warnings(record=True) as caught:
         try:
             if backend is None:
                 _check_alone(sources.whole(sources.read(file, options)), options)
             else:
                 notes = _payload(file, backend, options, False).notes
         except FluentJobsError as error:
-            failed = True
             problems = error.obstacles if isinstance(error, UnsupportedError) else (str(error),)
-            console.say(f"error: {'' if isinstance(error, JobFileError) else f'{file}: '}{error}")
-        if options.json:
-            verdict = {"file": file, "ok": not problems, "problems": problems, "notes": notes}
-            console.show_json(verdict)
-        elif not problems:
-            report.notes(notes)
-            console.show(f"{file}: ok" + (f" for {type(backend).__name__}" if backend else ""))
-    return console.REFUSED if failed else 0
+            where = "" if isinstance(error, JobFileError) else f"{file}: "
+            console.advise(f"error: {where}{error}")
+    doubts = [str(warning.message) for warning in caught]
+    for doubt in doubts:
+        console.advise(f"warning: {doubt}")
+    if options.json:
+        found = {"problems": problems, "warnings": doubts, "notes": notes}
+        console.show_json({"file": file, "ok": not problems, **found})
+    elif not problems:
+        report.notes(notes)
+        console.show(f"{file}: ok" + (f" for {type(backend).__name__}" if backend else ""))
+    return not problems
 
 
 def _check_alone(work: Job[Any] | Pipeline, options: Namespace) -> None:

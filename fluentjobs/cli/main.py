@@ -40,7 +40,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _guarded(argv: list[str]) -> int:
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: console.say(f"warning: {message}")
+            warnings.showwarning = lambda message, *_, **__: console.advise(f"warning: {message}")
             return _dispatch(argv)
     except _Terminated:
         console.say("terminated")

@@ -19,6 +19,7 @@ REPEATED = {
     "setup": ("--setup", "LINE"),
 }
 BACKEND_ARGUMENTS = list({name: None for kind in KINDS.values() for name in kind.arguments})
+FILE_KEYWORDS = ("name", "python_module", "package_uris", "image")  # Of `fj.load`.
 
 _FILE = "a job file, - for standard input, or module.py:name for a job or pipeline in Python"
 _RUN = "a run's URI, or its id on the backend of --to or --target"
@@ -39,6 +40,13 @@ class _Version(Action):
 
 def flag_of(argument: str) -> str:
     return REPEATED[argument][0] if argument in REPEATED else f"--{argument.replace('_', '-')}"
+
+
+def flags_for(message: str) -> list[str]:
+    """The flags for the Python keywords that one of the library's messages advises."""
+    keywords = "|".join([*BACKEND_ARGUMENTS, *FILE_KEYWORDS, "run_id", "reveal_secrets"])
+    found = re.findall(rf"(?<=[ (])({keywords})=|with_(mount_root)\(", message)
+    return list(dict.fromkeys(flag_of(keyword or setting) for keyword, setting in found))
 
 
 def parse(argv: list[str]) -> Namespace:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 import sys
+import warnings
 from argparse import Namespace
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from fluentjobs.cli.console import UsageError
-from fluentjobs.cli.parser import flag_of
+from fluentjobs.cli.parser import FILE_KEYWORDS, flag_of
 from fluentjobs.model import links, saved
 from fluentjobs.model.arguments import Variable
 from fluentjobs.model.checks import closest, text
@@ -18,11 +19,9 @@ from fluentjobs.model.spec import JobSpec
 from fluentjobs.stages.job import Job
 from fluentjobs.stages.pipeline import Pipeline, pipeline
 
-_KEYWORDS = ("name", "python_module", "package_uris", "image")
-
 
 def read(file: str, options: Namespace) -> Job[Any] | Pipeline:
-    work = _load(file, {name: getattr(options, name) for name in _KEYWORDS})
+    work = _load(file, {name: getattr(options, name) for name in FILE_KEYWORDS})
     if options.mount_root is None:
         return work
     if isinstance(work, Pipeline) or links.upstreams(work._spec):
@@ -44,9 +43,27 @@ def _load(file: str, keywords: dict[str, Any]) -> Job[Any] | Pipeline:
     from fluentjobs.files.load import from_bytes, load
 
     if file != "-":
-        return load(file, **keywords)
-    content = sys.stdin.buffer.read(saved.LARGEST + 1)
-    return from_bytes(content, "stdin", Path(), **keywords)
+        job = load(file, **keywords)
+    else:
+        job = from_bytes(sys.stdin.buffer.read(saved.LARGEST + 1), "stdin", Path(), **keywords)
+    for name in _unused(job, keywords):
+        cause = "it fills in only what a file leaves open"
+        warnings.warn(f"{file}: {flag_of(name)} has no effect, for {cause}.", stacklevel=1)
+    return job
+
+
+def _unused(job: Job[Any], keywords: Mapping[str, Any]) -> list[str]:
+    """A flag looks like an override, so its user is told where the file went before it."""
+    jobs = list(links.ancestry([job._spec]))
+    images = [image for spec in jobs for image in (spec.image, *spec.role_images.values())]
+    held: dict[str, Sequence[object]] = {
+        "name": [job.name],
+        "python_module": [spec.program.module for spec in jobs],
+        "package_uris": [list(spec.package_uris) for spec in jobs],
+        # ML Engine's importer keeps an image aside for other backends.
+        "image": images if any(images) else [keywords["image"]],
+    }
+    return [name for name, value in keywords.items() if value and value not in held[name]]
 
 
 def specs(work: Job[Any] | Pipeline) -> list[JobSpec]:
