@@ -10,7 +10,7 @@ test: .venv/ready
 	$(ISOLATED) .venv/bin/python -m pytest -n 2 --ignore tests/engines --ignore tests/legacy
 
 # This environment has Open MPI where the other has MPICH, so the MPI tests run in both.
-test-engines: .venv-engines/ready .venv-demo/ready
+test-engines: .venv-engines/ready .venv-demo/ready .venv/ready .venv-wheels/ready
 	sh scripts/install-servers
 	$(ISOLATED) .venv-engines/bin/python -m pytest tests/engines tests/local/test_mpi.py
 
@@ -45,6 +45,10 @@ endef
 
 .venv-demo/ready: examples/bgd/requirements.txt pyproject.toml
 	$(install)
+
+.venv-wheels/ready: scripts/fetch_wheels.py pyproject.toml
+	$(PYTHON) $<
+	touch $@
 
 .venv-%/ready: requirements/%.txt pyproject.toml
 	$(install)
