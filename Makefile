@@ -29,7 +29,7 @@ docs: .venv-docs/ready
 	.venv-docs/bin/mkdocs build --strict
 
 bench: .venv/ready
-	.venv/bin/python benchmarks/local_latency.py
+	.venv/bin/python -m benchmarks
 
 clean:
 	rm -rf .venv .venv-* site
