@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
+from functools import cache
 from typing import Any, NamedTuple
 
 from attrs import asdict, has
@@ -30,8 +31,7 @@ class IdRule(NamedTuple):
     last: str | None = None
 
     def fits(self, id: str) -> bool:
-        pattern = f"[{self.first}][{self.rest}]*" + (f"(?<=[{self.last}])" if self.last else "")
-        return len(id) <= self.longest and bool(re.fullmatch(pattern, id))
+        return len(id) <= self.longest and _pattern(self).fullmatch(id) is not None
 
     def legal(self, name: str, spare: int = 0) -> str:
         """The name as an id, `spare` characters short of the limit. A cut name ends in its hash."""
@@ -47,7 +47,7 @@ class IdRule(NamedTuple):
     def for_render(self, name: str, run_id: str | None) -> str:
         """An explicit id as it is, or refused; else the job's name made legal."""
         if run_id is None:
-            return self.legal(name)
+            return name if self.fits(name) else self.legal(name)
         if not self.fits(checks.text("run_id", run_id)):
             advice = (
                 f"it must be {self.allowed}, at most {self.longest}. Try {self.legal(run_id)!r}."
@@ -60,6 +60,13 @@ class IdRule(NamedTuple):
             return self.for_render(name, run_id)
         suffix = self.separator + os.urandom(5).hex()
         return self.legal(name, len(suffix)) + suffix
+
+
+@cache
+def _pattern(rule: IdRule) -> re.Pattern[str]:
+    return re.compile(
+        f"[{rule.first}][{rule.rest}]*" + (f"(?<=[{rule.last}])" if rule.last else "")
+    )
 
 
 def fingerprint(spec: JobSpec, *more: object) -> str:

@@ -33,12 +33,14 @@ class Startup(Surroundings):
     def __init__(
         self, spec: JobSpec, plan: Plan, run_id: str, review: Review, code: Listing | None
     ) -> None:
-        if shadowed := {k: v for k, v in plan.literal.items() if k in scripts.OWN_VARIABLES}:
+        if not scripts.OWN_VARIABLES.isdisjoint(plan.literal):
             # These are set last, once the scripts have no more use for the names.
+            shadowed = {k: v for k, v in plan.literal.items() if k in scripts.OWN_VARIABLES}
             literal = {k: v for k, v in plan.literal.items() if k not in shadowed}
             plan = plan._replace(literal=literal, derived={**shadowed, **plan.derived})
-        for name in sorted(spec.secrets.keys() & scripts.OWN_VARIABLES):
-            review.refuse("secrets", f"the start-up script uses the name {name}. Use capitals.")
+        for name in spec.secrets:
+            if name in scripts.OWN_VARIABLES:
+                review.refuse("secrets", f"the start-up script uses the name {name}. Use capitals.")
         super().__init__(spec, plan, run_id, review, code)
         self.first: list[str] = []  # Lines that come before anything else.
         self.installs: list[str] = []  # What pip installs on each node.
@@ -61,14 +63,14 @@ class Startup(Surroundings):
 
     def preparation(self) -> str | None:
         """One compound command for each node to run once; its status is the preparation's."""
+        if not (self.installs or self.spec.requirements_file or self.spec.preparation):
+            return None
         installs = list(self.installs)
         if self.spec.requirements_file:
             installs += ["-r", shell.text(path_word(self.spec.requirements_file))]
         commands = list(self.spec.preparation)
         if installs:
             commands.insert(0, ShellText(f"{self.python} -m pip install {' '.join(installs)}"))
-        if not commands:
-            return None
         # Variables of single processes, such as RANK, may not exist yet.
         exports = shell.exports(self.plan.derived, shell.optional)
         return "\n".join(["(", *exports, shell.in_sequence(commands), ")"])
@@ -83,7 +85,8 @@ class Startup(Surroundings):
                 lines += scripts.torch_from_rank(plan, scripts.MPI_RANK)
         if plan.batch_ai:
             lines += self._batch_ai_lines()
-        lines += shell.exports(plan.derived)
+        if plan.derived:
+            lines += shell.exports(plan.derived)
         if not self.store or (plan.kind == "tensorflow" and role.name != "master"):
             return [*lines, shell.last_command(argv)]
         ranks = {"ranks": "$RANK", "mpi": scripts.MPI_RANK, "single": "$FLUENTJOBS_NODE_RANK"}
@@ -115,6 +118,8 @@ class Startup(Surroundings):
         return lines
 
     def resolved(self, argv: Argv) -> Argv:
+        if not self.plan.reads:
+            return argv
         return shell.resolve_all(argv, {**self.known, **self.plan.literal})
 
     def resolved_environment(self) -> dict[str, Word | ShellText]:
@@ -151,22 +156,28 @@ class Startup(Surroundings):
             identity: Lines that tell it which node or task it is.
             lines: The rest, from `node` or around `process`.
             carries: Whether the service passes this text on unchanged, as a variable or argument.
+                If so, it passes each part of it too.
             most_variables: The service's limit. Whatever it cannot carry, the script exports.
             takes_empty: Whether the service takes a variable whose value is empty.
         """
-        wanted = {**self.known, **self.plan.literal}
-        carried = [item for item in wanted.items() if (item[1] or takes_empty) and carries(item[1])]
-        environment = dict(carried[:most_variables])
-        setup = shell.exports({k: v for k, v in wanted.items() if k not in environment})
-        setup += [f"export {name}={text}" for name, text in self._late.items()]
+        environment = wanted = {**self.known, **self.plan.literal}
+        values, setup = wanted.values(), []
+        fits = most_variables is None or len(wanted) <= most_variables
+        if not (fits and (takes_empty or all(values)) and carries(" ".join(values))):
+            carried = [(k, v) for k, v in wanted.items() if (v or takes_empty) and carries(v)]
+            environment = dict(carried[:most_variables])
+            setup = shell.exports({k: v for k, v in wanted.items() if k not in environment})
+        for name, text in self._late.items():
+            setup.append(f"export {name}={text}")
         setup += [*identity, *self.first]
         if self._directories:
-            listed = " ".join(f'"${name}"' for name in self._directories)
-            setup.append(f"mkdir -p {listed} || exit")
-        argv = self.resolved(role.argv)
-        plain = [word for word in argv if isinstance(word, str) and carries(word)]
-        if not setup and len(plain) == len(argv) and lines == [shell.last_command(argv)]:
-            return Command(environment, plain, None)
+            listed = '" "$'.join(self._directories)
+            setup.append(f'mkdir -p "${listed}" || exit')
+        if not setup and len(lines) == 1:
+            argv = self.resolved(role.argv)
+            plain = [word for word in argv if isinstance(word, str) and carries(word)]
+            if len(plain) == len(argv) and lines[0] == shell.last_command(argv):
+                return Command(environment, plain, None)
         script = "\n".join([*setup, *lines])
         return Command(environment, ["/bin/sh", "-c", script], script)
 
@@ -197,6 +208,6 @@ class Startup(Surroundings):
         return Command(environment, args or [], None)
 
     def refuse_in_shell_text(self, pattern: str, why: str) -> None:
-        for word in variables.expanding_words(self.spec):
+        for word in self.plan.expanding:
             if isinstance(word, ShellText) and (found := re.search(pattern, word.text)):
                 self._review.refuse(f"The shell text {word.text!r}", f"{found[0]!r} {why}")

@@ -67,8 +67,11 @@ class Rule(NamedTuple):
 Rules: TypeAlias = Mapping[str, Rule]
 
 
+_CARRIED = Rule("carried", "")
+
+
 def carried() -> Rule:
-    return Rule("carried", "")
+    return _CARRIED
 
 
 def noted(why: str) -> Rule:
@@ -104,12 +107,8 @@ class Review:
         self.notes: list[str] = []
         self._obstacles: list[str] = []
         for setting in spec.given:
-            if setting in SETTINGS:
-                verdict, text = rules[setting]
-                if verdict == "noted":
-                    self.note(setting, text)
-                elif verdict == "refused":
-                    self.refuse(setting, text)
+            if setting in SETTINGS and (rule := rules[setting]) is not _CARRIED:
+                (self.note if rule.verdict == "noted" else self.refuse)(setting, rule.text)
         for other, patch, required in spec.overrides:
             if other == backend.lower():
                 continue
@@ -142,7 +141,7 @@ class Review:
         if self._obstacles:
             message = f"{self._backend} cannot take the job {self._spec.name!r}:"
             raise UnsupportedError(message, list(dict.fromkeys(self._obstacles)))
-        return tuple(dict.fromkeys(self.notes))
+        return tuple(dict.fromkeys(self.notes)) if self.notes else ()
 
     def overridden(self, body: dict[str, Any], *mappings: str) -> dict[str, Any]:
         """The body with the job's overrides for this backend merged in.

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
@@ -101,6 +100,8 @@ class Surroundings:
 
     def locate(self, path: str) -> str:
         """A path or URI, with Batch AI's mount root replaced by where those mounts now lie."""
+        if "$" not in path:
+            return path
         root = self.spec.mount_root
         roots = dict.fromkeys(_MOUNT_ROOTS, root.rstrip("/")) if root else {}
         word = shell.resolve(path_word(path), {**self.known, **roots})
@@ -113,7 +114,10 @@ class Surroundings:
         if output.path:
             return self.locate(output.path)
         prefix = self.locate(output.prefix) if output.prefix else default_prefix
-        return prefix and posixpath.join(prefix, self.run_id, self.locate(output.suffix or id))
+        if not prefix:
+            return None
+        start = prefix if prefix.endswith("/") else f"{prefix}/"
+        return f"{start}{self.run_id}/{self.locate(output.suffix or id)}"
 
     def check_on_node(self, setting: str, path: str) -> None:
         """A relative path must lie in the shipped code, unless the preparation may make it."""
@@ -149,18 +153,16 @@ class Surroundings:
         else:
             self._review.refuse(f"${name}", "this variable has no value here. Do without it.")
 
+    def _is_own(self, name: str) -> bool:
+        return name in self.spec.environment or name in self.spec.secrets
+
     def conclude(self) -> None:
         """Refuse a job that reads one of our variables which it would not get."""
-        have = {
-            *self.spec.secrets,
-            *self.known,
-            *self._late,
-            *self._provided,
-            *self.spec.environment,
-        }
+        have = self._provided.union(self.known, self._late)
         for name in self.plan.reads:
-            if name.startswith(_OURS) and name not in have:
+            if name.startswith(_OURS) and name not in have and not self._is_own(name):
                 self._refuse_unknown(name)
-        missing = [name for name in variables.NODE_VARIABLES if name not in have]
-        if missing and self.spec.node_count > 1 and self.plan.kind != "spark":
+        is_short = self.spec.node_count > 1 and not have.issuperset(variables.NODE_VARIABLES)
+        if is_short and self.plan.kind != "spark":
+            missing = [name for name in variables.NODE_VARIABLES if name not in have]
             self._review.note("node_count", f"this job cannot be given {', '.join(missing)}.")

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterable
 
 from fluentjobs.errors import DefinitionError, UnsupportedError
-from fluentjobs.launch import shell
+from fluentjobs.launch import shell, variables
 from fluentjobs.launch.variables import input_name, name_of, output_name, referenced
 from fluentjobs.model.arguments import Reference, Variable, Word
 from fluentjobs.model.checks import closest
@@ -14,7 +14,8 @@ from fluentjobs.model.program import Argv
 from fluentjobs.model.shell_text import ShellText
 from fluentjobs.model.spec import JobSpec
 
-_DATA_VARIABLE = re.compile(r"(FLUENTJOBS|AZ_BATCHAI)_(INPUT|OUTPUT)_(\w+)")
+_OF_TOOLKITS = frozenset({*variables.TORCH_VARIABLES, "TF_CONFIG"})
+_DATA_VARIABLE = r"(FLUENTJOBS|AZ_BATCHAI)_(INPUT|OUTPUT)_(\w+)"
 _STARTS_COMMAND = r"(?:^|[;&|(\n]|\s-c\s+'?)\s*(?:exec +|env +|\w+=\S* +)*(?:\S*/)?"
 _MPI_LAUNCHER = _STARTS_COMMAND + r"(mpirun|mpiexec|horovodrun)(?:\s|$)"
 _TORCH_LAUNCHER = (
@@ -23,7 +24,12 @@ _TORCH_LAUNCHER = (
 )
 
 
-def data_variables(spec: JobSpec) -> list[str]:
+def check_ids(spec: JobSpec) -> None:
+    if len(spec.inputs) > 1 or len(spec.outputs) > 1 or spec.file_outputs:
+        _data_variables(spec)
+
+
+def _data_variables(spec: JobSpec) -> list[str]:
     """The variables of all inputs and outputs, each of which must be its own."""
     ids: dict[str, str] = {}
     for name, output in spec.file_outputs.items():
@@ -46,13 +52,13 @@ def data_variables(spec: JobSpec) -> list[str]:
     return list(ids)
 
 
-def check_declared(spec: JobSpec, variables: Iterable[Variable]) -> None:
+def check_declared(spec: JobSpec, read: Iterable[Variable]) -> None:
     """Every input and output that the job reads must be declared."""
     outputs = {**spec.outputs, **spec.file_outputs}
-    for variable in variables:
+    for variable in read:
         id, is_input, any_case = variable.name, variable.kind == "input_path", False
         if variable.kind == "env":
-            match = _DATA_VARIABLE.fullmatch(id)
+            match = re.fullmatch(_DATA_VARIABLE, id)
             if match is None or id in spec.environment:
                 continue
             id, is_input, any_case = match[3], match[2] == "INPUT", match[1] == "FLUENTJOBS"
@@ -67,7 +73,20 @@ def check_declared(spec: JobSpec, variables: Iterable[Variable]) -> None:
             )
 
 
-def check_not_set(spec: JobSpec, reserved: Iterable[str]) -> None:
+def check_not_set(spec: JobSpec, kind: str) -> None:
+    """A job cannot set what its processes are given."""
+    for name in (*spec.environment, *spec.secrets):
+        if name in _OF_TOOLKITS or "FLUENTJOBS_" in name:
+            break
+    else:
+        return
+    reserved = [variables.RUN_ID, *variables.NODE_VARIABLES, *_data_variables(spec)]
+    if spec.program.toolkit == "pytorch":
+        reserved += variables.TORCH_VARIABLES
+    if spec.program.communication_backend:
+        reserved.append(variables.PYTORCH_BACKEND)
+    if kind == "tensorflow":
+        reserved.append("TF_CONFIG")
     for name in reserved:
         if name in spec.environment or name in spec.secrets:
             raise DefinitionError(

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from fluentjobs.errors import DefinitionError
 from fluentjobs.launch import consistency, variables
-from fluentjobs.model.arguments import Word, join, parts, path_word
+from fluentjobs.model.arguments import Reference, Word, join, parts, path_word
 from fluentjobs.model.program import Argv, Program
+from fluentjobs.model.shell_text import ShellText
 from fluentjobs.model.spec import JobSpec, RoleName
 
 Kind = Literal["single", "ranks", "tensorflow", "mpi", "spark"]
@@ -37,17 +38,15 @@ class Process(NamedTuple):
 class Plan(NamedTuple):
     kind: Kind
     node_count: int
+    size: int  # The number of processes.
     roles: tuple[Role, ...]  # Only TensorFlow has several; none is empty.
     torch: bool  # Whether each process needs RANK and the rest of PyTorch's convention.
     literal: Mapping[str, str]  # The job's variables whose text is known.
     derived: Mapping[str, Word]  # The others, in an order in which a shell can set them.
     reads: tuple[str, ...]  # Every variable that the job refers to or expands.
+    expanding: list[Reference | ShellText]  # The words in which that happens.
     batch_ai: bool  # Whether the program expects the AZ_BATCHAI_ variables.
     notes: tuple[str, ...]
-
-    @property
-    def size(self) -> int:
-        return sum(role.size for role in self.roles)
 
     @property
     def uses_image_entry_point(self) -> bool:
@@ -88,41 +87,43 @@ def make_plan(spec: JobSpec, python: str = "python", *, job_dir_flag: bool = Tru
     entry = _entry(program, python)
     if program.toolkit == "tensorflow":
         roles = _tensorflow_roles(spec, entry, extra)
+        size = sum(role.size for role in roles)
     else:
         roles = (Role("worker", _process_count(spec), entry, program.args + extra),)
-    size = sum(role.size for role in roles)
+        size = roles[0].size
     kind, torch = _kind(program, size), program.toolkit == "pytorch"
 
-    read = [v for word in variables.expanding_words(spec) for v in variables.referenced(word)]
-    consistency.check_declared(spec, read)
-    reserved = [variables.RUN_ID, *variables.NODE_VARIABLES, *consistency.data_variables(spec)]
-    if torch:
-        reserved += variables.TORCH_VARIABLES
-    if program.communication_backend:
-        reserved.append(variables.PYTORCH_BACKEND)
-    if kind == "tensorflow":
-        reserved.append("TF_CONFIG")
-    consistency.check_not_set(spec, reserved)
-    derived = consistency.derived_in_order(spec)
-    secret = consistency.secret_variables(spec, derived)
-    for role in roles:
-        consistency.check_argv(role.argv, secret)
+    consistency.check_ids(spec)
+    consistency.check_not_set(spec, kind)
+    # In most jobs nothing expands, and then there is nothing more to check.
+    expanding = variables.expanding_words(spec)
+    literal: Mapping[str, Any] = spec.environment
+    derived: dict[str, Word] = {}
+    reads: tuple[str, ...] = ()
+    if expanding:
+        read = [variable for word in expanding for variable in variables.referenced(word)]
+        consistency.check_declared(spec, read)
+        reads = tuple(dict.fromkeys(map(variables.name_of, read)))
+        if derived := consistency.derived_in_order(spec):
+            literal = {name: value for name, value in literal.items() if name not in derived}
+        secret = consistency.secret_variables(spec, derived)
+        for role in roles:
+            consistency.check_argv(role.argv, secret)
     if kind == "mpi" and program.command:
         consistency.check_no_mpi_launcher(program.command)
     if torch and size > spec.node_count and not program.script:
         consistency.check_no_torch_launcher(entry)
-
-    reads = tuple(dict.fromkeys(map(variables.name_of, read)))
-    literal = {name: value for name, value in spec.environment.items() if isinstance(value, str)}
     return Plan(
         kind,
         spec.node_count,
+        size,
         roles,
         torch,
         literal,
         derived,
         reads,
-        _expects_batch_ai(spec, reads),
+        expanding,
+        _expects_batch_ai(spec, reads, expanding),
         _notes(spec, kind, size),
     )
 
@@ -182,15 +183,19 @@ def _tensorflow_roles(spec: JobSpec, entry: Argv, extra: Argv) -> tuple[Role, ..
     return tuple(roles)
 
 
-def _expects_batch_ai(spec: JobSpec, reads: tuple[str, ...]) -> bool:
+def _expects_batch_ai(
+    spec: JobSpec, reads: tuple[str, ...], expanding: list[Reference | ShellText]
+) -> bool:
+    for word in expanding:
+        if isinstance(word, ShellText) and "AZ_BATCHAI_" in word.text:
+            return True
     return bool(
         spec.program.toolkit == "caffe2"  # It has no convention of its own for finding its shard.
-        or any(override.backend == "batchai" for override in spec.overrides)
+        or (spec.overrides and any(override.backend == "batchai" for override in spec.overrides))
         or spec.mounts
         or spec.mount_root
         or "AZ_BATCHAI_" in (spec.std_out_err_path_prefix or "")
-        or any(name.startswith("AZ_BATCH") for name in reads)
-        or any("AZ_BATCHAI_" in getattr(w, "text", "") for w in variables.expanding_words(spec))
+        or (reads and any(name.startswith("AZ_BATCH") for name in reads))
     )
 
 

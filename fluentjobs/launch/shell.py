@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 import shlex
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypeAlias
+from typing import TypeAlias, TypeGuard
 
 from fluentjobs.launch.variables import name_of
-from fluentjobs.model.arguments import Variable, Word, join, parts
+from fluentjobs.model.arguments import Reference, Variable, Word, join, parts
 from fluentjobs.model.program import Argv
 from fluentjobs.model.shell_text import ShellText
 
@@ -16,7 +16,9 @@ from fluentjobs.model.shell_text import ShellText
 Spelling: TypeAlias = Callable[[Variable], str]
 
 
-_TEMPLATE_MARK = re.compile(r"\$(?=[$({])|\{(?=\{|\s*inputs|\s*outputs)|\n(?=#)")
+_BARE = re.compile(r"[\w@%+=:,./-]*", re.ASCII)
+_KEYWORDS = frozenset("if then else elif fi do done case esac while until for in time".split())  # noqa: SIM905
+_TEMPLATE_MARK = r"\$(?=[$({])|\{(?=\{|\s*inputs|\s*outputs)|\n(?=#)"
 
 
 def quote(text: str) -> str:
@@ -26,7 +28,7 @@ def quote(text: str) -> str:
     not all have an escape. Nor does a line start with `#`, which sbatch might take for a directive.
     """
     quoted = shlex.quote(text)
-    return quoted if quoted is text else _TEMPLATE_MARK.sub(r"\g<0>''", quoted)
+    return quoted if quoted is text else re.sub(_TEMPLATE_MARK, r"\g<0>''", quoted)
 
 
 def required(variable: Variable) -> str:
@@ -43,12 +45,12 @@ def resolve(word: Word, known: Mapping[str, str]) -> Word:
     if isinstance(word, str):
         return word
     return join(
-        part if isinstance(part, str) else known.get(name_of(part), part) for part in parts(word)
+        [part if isinstance(part, str) else known.get(name_of(part), part) for part in parts(word)]
     )
 
 
 def resolve_all(argv: Argv, known: Mapping[str, str]) -> Argv:
-    return tuple(word if isinstance(word, ShellText) else resolve(word, known) for word in argv)
+    return tuple([resolve(word, known) if isinstance(word, Reference) else word for word in argv])
 
 
 def text(word: Word | ShellText, spell: Spelling = required) -> str:
@@ -60,28 +62,38 @@ def text(word: Word | ShellText, spell: Spelling = required) -> str:
 
 
 def arguments(argv: Argv, spell: Spelling = required) -> str:
+    if are_bare(argv):
+        return " ".join(argv)
     return " ".join([text(word, spell) for word in argv])
+
+
+def are_bare(argv: Argv) -> TypeGuard[tuple[str, ...]]:
+    """Whether all words are text that needs no quotes, as in most commands."""
+    for word in argv:
+        if not word or not isinstance(word, str):
+            return False
+    return _BARE.fullmatch("".join(argv)) is not None  # type: ignore[arg-type]
 
 
 def command_line(argv: Argv, spell: Spelling = required) -> str:
     """A whole command. Its first word is never read as an assignment or a keyword."""
     line = arguments(argv, spell)
     first = argv[0]
-    if isinstance(first, str) and line.startswith(first) and _NOT_A_PROGRAM.fullmatch(first):
+    if isinstance(first, str) and line.startswith(first) and _is_no_program(first):
         return f"'{first}'{line[len(first) :]}"
     return line
 
 
-_NOT_A_PROGRAM = re.compile(
-    r"\w+=.*|if|then|else|elif|fi|do|done|case|esac|while|until|for|in|time"
-)
+def _is_no_program(word: str) -> bool:
+    return word in _KEYWORDS or ("=" in word and re.match(r"\w+=", word) is not None)
 
 
 def last_command(argv: Argv, spell: Spelling = required) -> str:
     """A command that ends a script. If it can, it replaces the shell to get its signals."""
-    texts = [word for word in argv if isinstance(word, ShellText)]
-    replaces = not isinstance(argv[0], ShellText) and all(word.is_simple() for word in texts)
-    return ("exec " if replaces else "") + command_line(argv, spell)
+    for position, word in enumerate(argv):
+        if isinstance(word, ShellText) and not (position and word.is_simple()):
+            return command_line(argv, spell)
+    return f"exec {command_line(argv, spell)}"
 
 
 def exports(variables: Mapping[str, Word], spell: Spelling = required) -> list[str]:

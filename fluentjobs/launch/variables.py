@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 
-from fluentjobs.model.arguments import Variable, Word, parts, path_word
+from fluentjobs.model.arguments import Reference, Variable, Word, parts, path_word
 from fluentjobs.model.shell_text import ShellText
 from fluentjobs.model.spec import JobSpec
 from fluentjobs.model.storage import FileOutput
@@ -30,23 +29,22 @@ TORCH_VARIABLES = (
 TASK_TYPES = {"master": "chief", "worker": "worker", "parameter_server": "ps"}  # In TF_CONFIG.
 
 # `${NAME:-default}` is left out: its writer has provided for an unset variable.
-_EXPANSION = re.compile(r"(?<!\\)\$(?:([A-Za-z_]\w*)|\{(\w+)\})", re.ASCII)
+_EXPANSION = r"(?a)(?<!\\)\$(?:([A-Za-z_]\w*)|\{(\w+)\})"
 
 
 def name_of(variable: Variable) -> str:
     """The environment variable that holds a reference's value."""
     if variable.kind == "env":
         return variable.name
-    direction = "INPUT" if variable.kind == "input_path" else "OUTPUT"
-    return f"FLUENTJOBS_{direction}_{variable.name.upper()}"
+    return (input_name if variable.kind == "input_path" else output_name)(variable.name)
 
 
 def input_name(id: str) -> str:
-    return name_of(Variable("input_path", id))
+    return f"FLUENTJOBS_INPUT_{id.upper()}"
 
 
 def output_name(id: str) -> str:
-    return name_of(Variable("output_path", id))
+    return f"FLUENTJOBS_OUTPUT_{id.upper()}"
 
 
 def referenced(word: Word | ShellText) -> list[Variable]:
@@ -54,26 +52,31 @@ def referenced(word: Word | ShellText) -> list[Variable]:
     if isinstance(word, str):
         return []
     if isinstance(word, ShellText):
-        return [Variable("env", bare or braced) for bare, braced in _EXPANSION.findall(word.text)]
+        found = re.findall(_EXPANSION, word.text)
+        return [Variable("env", bare or braced) for bare, braced in found]
     return [part for part in parts(word) if isinstance(part, Variable)]
 
 
-def data_paths(spec: JobSpec) -> Iterator[str]:
+def data_paths(spec: JobSpec) -> list[str]:
     """Every path of the job's inputs and outputs."""
+    paths = []
     for source in spec.inputs.values():
-        yield source.path
+        paths.append(source.path)
     for output in spec.outputs.values():
-        yield from filter(None, (output.path, output.prefix, output.suffix))
+        paths += filter(None, (output.path, output.prefix, output.suffix))
+    return paths
 
 
 def result_word(output: FileOutput) -> Word | None:
     return path_word(output.path) if isinstance(output.path, str) else output.path
 
 
-def expanding_words(spec: JobSpec) -> list[Word | ShellText]:
+def expanding_words(spec: JobSpec) -> list[Reference | ShellText]:
     """Every word of the job in which something expands on the node."""
-    program = spec.program
-    paths = (
+    program, words = spec.program, spec.words()
+    for output in spec.file_outputs.values():
+        words.append(result_word(output) or "")
+    for path in (
         program.script,
         program.config_file,
         program.interpreter,
@@ -83,16 +86,7 @@ def expanding_words(spec: JobSpec) -> list[Word | ShellText]:
         *program.jars,
         *program.python_files,
         *data_paths(spec),
-    )
-    words = (
-        *(program.command or ()),
-        *program.args,
-        *(program.worker_args or ()),
-        *(program.parameter_server_args or ()),
-        *spec.extra_args,
-        *spec.preparation,
-        *spec.environment.values(),
-        *[result_word(output) or "" for output in spec.file_outputs.values()],
-        *[path_word(path) for path in paths if path and "$" in path],
-    )
+    ):
+        if path and "$" in path:
+            words.append(path_word(path))
     return [word for word in words if not isinstance(word, str)]

@@ -80,7 +80,7 @@ class Reference:
 Item: TypeAlias = str | int | float | os.PathLike[str] | Reference
 Word: TypeAlias = str | Reference
 
-_BATCH_AI_VARIABLE = re.compile(r"\$(?:(AZ_BATCHAI_\w+)|\{(AZ_BATCHAI_\w+)\})", re.ASCII)
+_BATCH_AI_VARIABLE = r"(?a)\$(?:(AZ_BATCHAI_\w+)|\{(AZ_BATCHAI_\w+)\})"
 
 
 def input_path(id: str) -> Reference:
@@ -129,8 +129,10 @@ def parts(word: Word) -> tuple[str | Variable, ...]:
 def join(pieces: Iterable[str | Variable]) -> Word:
     """One word from its parts: plain text if nothing in it is left to resolve."""
     merged = _merged(pieces)
-    texts = [piece for piece in merged if isinstance(piece, str)]
-    return "".join(texts) if len(texts) == len(merged) else Reference(merged)
+    if len(merged) > 1:  # Neighbouring texts have become one.
+        return Reference(merged)
+    only = merged[0] if merged else ""
+    return only if isinstance(only, str) else Reference(merged)
 
 
 def path_word(path: str) -> Word:
@@ -139,7 +141,7 @@ def path_word(path: str) -> Word:
         return path
     return join(
         Variable("env", piece) if index % 3 else piece
-        for index, piece in enumerate(_BATCH_AI_VARIABLE.split(path))
+        for index, piece in enumerate(re.split(_BATCH_AI_VARIABLE, path))
         if piece
     )
 
@@ -148,7 +150,8 @@ def word(setting: str, item: object) -> Word:
     if isinstance(item, str):
         return checks.text(setting, item)
     if isinstance(item, Reference):
-        return join(item._parts)
+        is_lone_variable = len(item._parts) == 1 and not isinstance(item._parts[0], str)
+        return item if is_lone_variable else join(item._parts)
     if not isinstance(item, bool):
         if isinstance(item, (int, Integral)):
             return str(int(item))
@@ -162,7 +165,12 @@ def word(setting: str, item: object) -> Word:
 
 
 def words(setting: str, items: Iterable[object]) -> tuple[Word, ...]:
-    return tuple([word(setting, item) for item in items])
+    return tuple(
+        [
+            item if type(item) is str and item.isprintable() else word(setting, item)
+            for item in items
+        ]
+    )
 
 
 def _advice(item: object) -> str:

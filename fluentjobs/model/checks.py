@@ -1,4 +1,7 @@
-"""Checks of single values. Each names the setting, the value and what is allowed."""
+"""Checks of single values. Each names the setting, the value and what is allowed.
+
+Every call of a chain passes through here, so each check admits the usual value first.
+"""
 
 from __future__ import annotations
 
@@ -7,6 +10,7 @@ import posixpath
 import re
 import reprlib
 from collections.abc import Collection, Iterable
+from functools import cache
 from numbers import Integral
 from typing import TypeAlias, TypeVar
 
@@ -16,8 +20,8 @@ PathText: TypeAlias = "str | os.PathLike[str]"
 S = TypeVar("S", bound=str)
 
 # No process can receive NUL, and a lone surrogate has no UTF-8 form.
-_UNSENDABLE = re.compile("[\0\ud800-\udfff]")
-_CONTROL = re.compile("[\0-\x1f\x7f\x85\u2028\u2029\ud800-\udfff]")
+_UNSENDABLE = "[\0\ud800-\udfff]"
+_CONTROL = "[\0-\x1f\x7f\x85\u2028\u2029\ud800-\udfff]"
 _URI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://|azureml:")
 _INT32_MAX = 2**31 - 1
 
@@ -40,29 +44,40 @@ def closest(word: str, known: Iterable[str]) -> str:
 
 def text(setting: str, value: object) -> str:
     """Any text that a process can receive, the empty one too."""
+    if type(value) is str and value.isprintable():
+        return value
     if not isinstance(value, str):
         raise bad(setting, value, "it must be a str.")
-    if _UNSENDABLE.search(value):
+    if _compiled(_UNSENDABLE).search(value):
         raise bad(setting, value, "a process cannot receive NUL or a lone surrogate.")
     return str.__str__(value)  # The text itself, also of a str enum.
 
 
 def line(setting: str, value: object, longest: int = 4096) -> str:
     """One line that is not blank."""
-    if not isinstance(value, str) or not value.strip() or _CONTROL.search(value):
+    if type(value) is str and value.isprintable() and value.strip() and len(value) <= longest:
+        return value
+    if not isinstance(value, str) or not value.strip() or _compiled(_CONTROL).search(value):
         raise bad(setting, value, "it must be one line of text, not blank.")
     if len(value) > longest:
         raise bad(setting, value, f"it may have at most {longest} characters, not {len(value)}.")
     return str.__str__(value)
 
 
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.ASCII)
+
+
 def matching(setting: str, value: object, pattern: str, allowed: str) -> str:
-    if not isinstance(value, str) or not re.fullmatch(pattern, value, re.ASCII):
+    if not isinstance(value, str) or not _compiled(pattern).fullmatch(value):
         raise bad(setting, value, f"it must be {allowed}.")
     return line(setting, value)
 
 
 def count(setting: str, value: object, least: int = 1) -> int:
+    if type(value) is int and least <= value <= _INT32_MAX:
+        return value
     if isinstance(value, bool) or not isinstance(value, (int, Integral)):
         raise bad(setting, value, f"it must be a whole number (an int), at least {least}.")
     number = int(value)
@@ -98,17 +113,17 @@ def identifier(setting: str, value: object) -> str:
 
 
 def is_uri(location: str) -> bool:
-    return _URI.match(location) is not None
+    return ":" in location and _URI.match(location) is not None
 
 
 def path(setting: str, value: object) -> str:
     """A path or URI. A path gets forward slashes, whichever system wrote it."""
-    if isinstance(value, os.PathLike):
+    if type(value) is not str and isinstance(value, os.PathLike):
         value = os.fspath(value)
         if isinstance(value, str) and re.match(r"[a-z][a-z0-9]+:[/\\]", value):
             raise bad(setting, value, "a Path damages a URI by dropping a slash. Pass it as a str.")
     location = line(setting, value)
-    return location if is_uri(location) else location.replace("\\", "/")
+    return location.replace("\\", "/") if "\\" in location and not is_uri(location) else location
 
 
 def relative_path(setting: str, value: object) -> str:

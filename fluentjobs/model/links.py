@@ -20,7 +20,10 @@ _ARGV_FIELDS = ("command", "args", "worker_args", "parameter_server_args")
 _LINKS = ("param", "output", "output_directory")
 
 
-def _links(words: Iterable[object]) -> list[Variable]:
+def links_of(spec: JobSpec) -> list[Variable]:
+    words = spec.words()
+    if spec.linked_inputs:
+        words += [source.path for source in spec.linked_inputs.values()]
     return [
         part
         for word in words
@@ -28,21 +31,6 @@ def _links(words: Iterable[object]) -> list[Variable]:
         for part in parts(word)
         if isinstance(part, Variable) and part.kind in _LINKS
     ]
-
-
-def links_of(spec: JobSpec) -> list[Variable]:
-    program = spec.program
-    return _links(
-        (
-            *(program.command or ()),
-            *program.args,
-            *(program.worker_args or ()),
-            *(program.parameter_server_args or ()),
-            *spec.extra_args,
-            *spec.environment.values(),
-            *[source.path for source in spec.linked_inputs.values()],
-        )
-    )
 
 
 def upstreams(spec: JobSpec) -> list[Upstream]:

@@ -56,21 +56,25 @@ def role(setting: str, name: str) -> str:
 
 
 def machine_type(google: object, azure: object) -> MachineType | None:
-    def check(cloud: str, name: object, example: str) -> str | None:
-        setting, allowed = f"with_machine_type({cloud}=)", f"a machine type such as {example!r}"
-        return None if name is None else checks.matching(setting, name, r"[\w.-]+", allowed)
-
-    machine = MachineType(
-        check("google", google, "n1-standard-8"), check("azure", azure, "Standard_NC6s_v3")
+    if google is None and azure is None:
+        return None
+    return MachineType(
+        None if google is None else _machine("google", google, "n1-standard-8"),
+        None if azure is None else _machine("azure", azure, "Standard_NC6s_v3"),
     )
-    return machine if any(machine) else None
+
+
+def _machine(cloud: str, name: object, example: str) -> str:
+    setting, allowed = f"with_machine_type({cloud}=)", f"a machine type such as '{example}'"
+    return checks.matching(setting, name, r"[\w.-]+", allowed)
 
 
 def variable(name: str, value: object) -> Word | None:
     checks.identifier("with_environment_variable", name)
     if value is None:
         return None
-    checked = word(f"with_environment_variable({name!r})", value)
+    is_plain = type(value) is str and value.isprintable()
+    checked = str(value) if is_plain else word(f"with_environment_variable({name!r})", value)
     if checked and isinstance(checked, str) and looks_secret(name):
         warnings.warn(
             f"{name} looks like a secret, but plain variables are written to payloads and run "
@@ -102,6 +106,8 @@ def source(
 ) -> Input | LinkedInput | None:
     if path is None:
         return None
+    if not isinstance(path, Reference):
+        return Input(checks.path(setting, path), kind)
     allowed = "a fj.param, or an earlier step's output_directory"
     place = _path(setting, path, ("param", "output_directory"), allowed)
     return Input(place, kind) if isinstance(place, str) else LinkedInput(place, kind)
@@ -120,7 +126,7 @@ def output(prefix: object, suffix: object, path: object) -> Output:
     setting = "with_output_directory"
     if path is None:
         return Output(
-            None if prefix is None else checks.path(f"{setting}(path_prefix=)", prefix),
+            None if prefix is None else checks.path("with_output_directory(path_prefix=)", prefix),
             None if suffix is None else checks.relative_path(f"{setting}(path_suffix=)", suffix),
         )
     if prefix is not None or suffix is not None:

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Final, Literal, NamedTuple, TypeAlias
 
-from attrs import Factory, frozen
+from attrs import frozen
 
 from fluentjobs.model.arguments import Word
 from fluentjobs.model.shell_text import ShellText
+
+# The default of every mapping in the model. With it, and without slots, a spec is made in a
+# third of the time.
+EMPTY: Final[Mapping[str, Any]] = {}
 
 Argv: TypeAlias = tuple[Word | ShellText, ...]
 ToolkitName = Literal[
@@ -32,7 +36,7 @@ class ProcessCount(NamedTuple):
     per_node: bool
 
 
-@frozen(kw_only=True)
+@frozen(kw_only=True, slots=False)
 class Program:
     """The stages see to it that only the fields of `toolkit` are set."""
 
@@ -59,7 +63,7 @@ class Program:
     main_class_jars: tuple[str, ...] = ()
     jars: tuple[str, ...] = ()
     python_files: tuple[str, ...] = ()
-    properties: Mapping[str, str] = Factory(dict)
+    properties: Mapping[str, str] = EMPTY
     executor_count: int | None = None
 
     @property

@@ -17,10 +17,15 @@ if TYPE_CHECKING:
 Duration: TypeAlias = float | str | timedelta
 
 _NUMBER = r"(?:[0-9]{1,20}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})"
-_AMOUNT = re.compile(rf"\s*({_NUMBER}(?:[eE]\+?[0-9]{{1,2}})?)\s*([A-Za-z]*)\s*")
-_TERM = re.compile(rf"({_NUMBER})\s*([A-Za-z]+)[\s,]*")
-_PREFIXES = "kmgtp"
-_MIB = 2**20
+_AMOUNT = rf"\s*({_NUMBER}(?:[eE]\+?[0-9]{{1,2}})?)\s*([A-Za-z]*)\s*"
+_TERM = rf"({_NUMBER})\s*([A-Za-z]+)[\s,]*"
+_LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+# Each unit of size in lower case -> (its power, whether it says that it is binary)
+_SIZE_UNITS = {"": (0, False), "b": (0, False)} | {
+    prefix + rest: (power, "i" in rest)
+    for power, prefix in enumerate("kmgtp", 1)
+    for rest in ("", "b", "i", "ib")
+}
 _SECONDS = {
     name: length
     for length, names in {
@@ -40,10 +45,21 @@ def _is_number(value: object) -> bool:
     return not isinstance(value, bool) and isinstance(value, (int, float, Real))
 
 
-def _amount(setting: str, value: object, allowed: str) -> tuple[Decimal, str]:
+def _whole(text: str) -> tuple[int, str] | None:
+    """The usual form, such as "16Gi" or "1h", which needs no parser."""
+    digits = text.rstrip(_LETTERS)
+    if digits.isdigit() and digits.isascii() and len(digits) <= 20 and digits[0] != "0":
+        return int(digits), text[len(digits) :]
+    return None
+
+
+def _amount(setting: str, value: object, allowed: str) -> tuple[int | Decimal, str]:
+    text = str(value) if isinstance(value, str) or _is_number(value) else ""
+    if whole := _whole(text):
+        return whole
     from decimal import Decimal  # Exact, so that rounding up never adds a byte to "1.1G".
 
-    match = _AMOUNT.fullmatch(str(value)) if isinstance(value, str) or _is_number(value) else None
+    match = re.fullmatch(_AMOUNT, text)
     if match is None or not Decimal(match[1]):
         raise bad(setting, value, allowed)
     return Decimal(match[1]), match[2]
@@ -55,12 +71,11 @@ def size(setting: str, value: object, *, docker: bool = False) -> int:
     number, unit = _amount(setting, value, allowed)
     if unit == "m" and not docker:
         raise bad(setting, value, f"'m' can mean thousandths of a byte. Write '{number}Mi'.")
-    match = re.fullmatch(r"(?:([kmgtp])(i?))?b?", unit.lower())
-    if match is None:
+    if unit.lower() not in _SIZE_UNITS:
         raise bad(setting, value, allowed)
+    power, binary = _SIZE_UNITS[unit.lower()]
     # Only Docker and the JVM write "16g", and both mean GiB.
-    binary = match[2] or (len(unit) == 1 and (docker or unit.islower()))
-    power = _PREFIXES.index(match[1]) + 1 if match[1] else 0
+    binary = binary or (len(unit) == 1 and (docker or unit.islower()))
     total: int = math.ceil(number * (1024 if binary else 1000) ** power)
     if total < 1_000_000:
         hint = f"'{number}Gi'" if number < 512 else f"'{number}Mi'"
@@ -106,6 +121,8 @@ def seconds(setting: str, value: object, *, zero: bool = False) -> float:
 
 
 def _parse_duration(text: str) -> float | None:
+    if (whole := _whole(text)) and whole[1] in ("s", "m", "h", "d"):
+        return float(whole[0] * _SECONDS[whole[1]])
     if text.startswith("P"):
         iso = re.fullmatch(r"P(\d+W)?(\d+D)?(?:T(\d+H)?(\d+M)?([\d.]+S)?)?", text)
         text = "".join(iso.groups("")).lower() if iso else ""
@@ -116,7 +133,7 @@ def _parse_duration(text: str) -> float | None:
         text += "s"
     total, position, previous = 0.0, 0, math.inf
     while position < len(text):
-        term = _TERM.match(text, position)
+        term = re.compile(_TERM).match(text, position)
         # A capital M may be months. Units fall from left to right, which "1,5h" and "1m1m" break.
         length = _SECONDS.get(term[2].lower()) if term and term[2] != "M" else None
         if term is None or length is None or length >= previous:
@@ -127,16 +144,20 @@ def _parse_duration(text: str) -> float | None:
 
 def docker_size(total: int) -> str:
     """A size in Docker's spelling, exact: 16 GiB is `16g`."""
-    unit, factor = next(
-        pair for pair in (("g", 2**30), ("m", _MIB), ("k", 1024), ("b", 1)) if total % pair[1] == 0
-    )
-    return f"{total // factor}{unit}"
+    return _in_largest_unit(total, (("g", 2**30), ("m", 2**20), ("k", 1024))) or f"{total}b"
 
 
 def kubernetes_size(total: int) -> str:
     """A size in Kubernetes' spelling, exact: 16 GiB is `16Gi`."""
-    units = (("Gi", 2**30), ("G", 10**9), ("Mi", _MIB), ("M", 10**6), ("", 1))
-    return next(f"{total // factor}{unit}" for unit, factor in units if total % factor == 0)
+    units = (("Gi", 2**30), ("G", 10**9), ("Mi", 2**20), ("M", 10**6))
+    return _in_largest_unit(total, units) or str(total)
+
+
+def _in_largest_unit(total: int, units: tuple[tuple[str, int], ...]) -> str | None:
+    for unit, factor in units:
+        if total % factor == 0:
+            return f"{total // factor}{unit}"
+    return None
 
 
 def iso_duration(total: float) -> str:
@@ -144,5 +165,6 @@ def iso_duration(total: float) -> str:
     minutes, second = divmod(math.ceil(total), 60)
     hours, minute = divmod(minutes, 60)
     days, hour = divmod(hours, 24)
-    time = "".join(f"{n}{unit}" for n, unit in ((hour, "H"), (minute, "M"), (second, "S")) if n)
+    time = (f"{hour}H" if hour else "") + (f"{minute}M" if minute else "")
+    time += f"{second}S" if second else ""
     return "P" + (f"{days}D" if days else "") + (f"T{time}" if time else "")

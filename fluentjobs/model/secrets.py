@@ -12,10 +12,9 @@ from fluentjobs.model import checks
 MASK = "***"
 Source = Literal["value", "env", "key_vault", "kubernetes"]
 
-_LOOKS_SECRET = re.compile(
+_LOOKS_SECRET = (
     r"(?:^|_)(?:(?<!PAD_|EOS_|BOS_|UNK_|SEP_|CLS_)TOKEN|SECRET|PASSWORD|PASSWD"
-    r"|(?:API|ACCESS|ACCOUNT|PRIVATE|SECRET)_?KEY)$",
-    re.IGNORECASE,
+    r"|(?:API|ACCESS|ACCOUNT|PRIVATE|SECRET)_?KEY)$"
 )
 
 
@@ -120,4 +119,5 @@ def reveal(secret: Secret) -> str:
 
 
 def looks_secret(variable: str) -> bool:
-    return _LOOKS_SECRET.search(variable) is not None
+    has_ending = variable.upper().endswith(("TOKEN", "SECRET", "PASSWORD", "PASSWD", "KEY"))
+    return has_ending and re.search(_LOOKS_SECRET, variable.upper()) is not None

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from attrs import Factory, field, frozen
+from attrs import field, frozen
 
 from fluentjobs.model.arguments import Upstream, Word
 from fluentjobs.model.overrides import Override
-from fluentjobs.model.program import Program
+from fluentjobs.model.program import EMPTY, Program
 from fluentjobs.model.secrets import Secret
 from fluentjobs.model.shell_text import ShellText
 from fluentjobs.model.sizes import Amount, Gpu
@@ -51,26 +51,26 @@ class Runtime(NamedTuple):
     python: str | None
 
 
-@frozen(kw_only=True)
+@frozen(kw_only=True, slots=False)
 class JobSpec:
     """Each field is a setting that a backend carries, notes or refuses."""
 
     name: str
     program: Program
     display_name: str | None = None
-    labels: Mapping[str, str] = Factory(dict)
+    labels: Mapping[str, str] = EMPTY
 
     node_count: int = 1
     cpu: Amount | None = None
     memory: Amount | None = None
     disk: int | None = None
     gpu: Gpu | None = None
-    machine_types: Mapping[str, MachineType] = Factory(dict)  # By role; "all" for the rest.
+    machine_types: Mapping[str, MachineType] = EMPTY  # By role; "all" for the rest.
     spot: bool = False
     priority: Priority | None = None
 
     image: str | None = None
-    role_images: Mapping[str, str] = Factory(dict)
+    role_images: Mapping[str, str] = EMPTY
     registry: Registry | None = None
     shm_size: int | None = None
     code: str | None = None
@@ -78,35 +78,48 @@ class JobSpec:
     preparation: tuple[ShellText, ...] = ()
     extra_args: tuple[Word, ...] = ()
 
-    environment: Mapping[str, Word] = Factory(dict)
-    secrets: Mapping[str, Secret] = Factory(dict)
-    inputs: Mapping[str, Input] = Factory(dict)
-    outputs: Mapping[str, Output] = Factory(dict)
+    environment: Mapping[str, Word] = EMPTY
+    secrets: Mapping[str, Secret] = EMPTY
+    inputs: Mapping[str, Input] = EMPTY
+    outputs: Mapping[str, Output] = EMPTY
 
     timeout: float | None = None
     retry: Retry | None = None
 
     std_out_err_path_prefix: str | None = None
-    mounts: Mapping[str, Mount] = Factory(dict)  # By relative mount path.
+    mounts: Mapping[str, Mount] = EMPTY  # By relative mount path.
     mount_root: str | None = None
 
     package_uris: tuple[str, ...] = ()
     runtime: Runtime | None = None
     job_dir: str | None = None
 
-    container_options: Entries = Factory(dict)
-    container_data: Entries = Factory(dict)
-    pod: Entries = Factory(dict)
-    sidecars: Mapping[str, Helper] = Factory(dict)
-    init_containers: Mapping[str, Helper] = Factory(dict)
+    container_options: Entries = EMPTY
+    container_data: Entries = EMPTY
+    pod: Entries = EMPTY
+    sidecars: Mapping[str, Helper] = EMPTY
+    init_containers: Mapping[str, Helper] = EMPTY
 
-    file_outputs: Mapping[str, FileOutput] = Factory(dict)
+    file_outputs: Mapping[str, FileOutput] = EMPTY
     caching: bool = False
     # No backend sees these two: see `links`.
     after: tuple[Upstream, ...] = ()
-    linked_inputs: Mapping[str, LinkedInput] = Factory(dict)
+    linked_inputs: Mapping[str, LinkedInput] = EMPTY
 
     overrides: tuple[Override, ...] = ()
 
     # The fields above that the chain set, so that a backend reviews only those.
     given: tuple[str, ...] = field(default=(), eq=False, repr=False)
+
+    def words(self) -> list[Word | ShellText]:
+        """The command, every role's arguments, the preparation and the variables' values."""
+        program = self.program
+        return [
+            *(program.command or ()),
+            *program.args,
+            *(program.worker_args or ()),
+            *(program.parameter_server_args or ()),
+            *self.extra_args,
+            *self.preparation,
+            *self.environment.values(),
+        ]

@@ -31,7 +31,9 @@ def fold(last: Step | None) -> tuple[Step | None, dict[str, Any]]:
     fields: dict[str, Any] = {}
     lists: dict[str, list[object]] = {}
     for _, name, key, value in reversed(steps):
-        if isinstance(key, str):
+        if key == SET and value is not None:
+            fields[name] = value
+        elif isinstance(key, str):
             entries = fields.setdefault(name, {})
             if value is not None:
                 entries[key] = value
@@ -55,16 +57,24 @@ def fold(last: Step | None) -> tuple[Step | None, dict[str, Any]]:
 def assemble(last: Step) -> JobSpec:
     _, fields = fold(last)
     # Variables and secrets are folded as one, so that a later call of either kind replaces a name.
-    for name, value in fields.pop("environment", {}).items():
-        fields.setdefault("secrets" if isinstance(value, Secret) else "environment", {})[name] = (
-            value
-        )
-    for id, source in fields.pop("inputs", {}).items():
-        is_linked = isinstance(source, LinkedInput)
-        fields.setdefault("linked_inputs" if is_linked else "inputs", {})[id] = source
+    if "environment" in fields:
+        _set_apart(fields, "environment", Secret, "secrets")
+    if "inputs" in fields:
+        _set_apart(fields, "inputs", LinkedInput, "linked_inputs")
     if "registry" in fields:
         fields["registry"] = Registry(**fields["registry"])
     return JobSpec(**fields, given=tuple(fields))
+
+
+def _set_apart(fields: dict[str, Any], field: str, kind: type, other: str) -> None:
+    """Moves the entries of one kind to another field."""
+    for value in fields[field].values():
+        if isinstance(value, kind):
+            break
+    else:
+        return
+    for name, value in fields.pop(field).items():
+        fields.setdefault(other if isinstance(value, kind) else field, {})[name] = value
 
 
 def flatten(last: Step | None) -> list[tuple[str, str | int, Any]]:

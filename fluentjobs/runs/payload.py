@@ -8,6 +8,8 @@ from typing import Any
 
 from attrs import field, frozen
 
+_compact = json.JSONEncoder(check_circular=False).encode
+
 
 @frozen
 class Request:
@@ -24,7 +26,7 @@ class Request:
     body: dict[str, Any] | None = field(default=None, repr=False)
 
 
-@frozen(kw_only=True)
+@frozen(kw_only=True, slots=False)
 class Payload:
     """What `job.render(backend)` returns. Its repr leaves out the body, which may be private.
 
@@ -52,7 +54,7 @@ class Payload:
 
     def to_json(self, *, indent: int | None = None) -> str:
         """The body as JSON text; the same job always gives the same bytes."""
-        return json.dumps(self.body, indent=indent)
+        return _compact(self.body) if indent is None else json.dumps(self.body, indent=indent)
 
     def for_cli(self) -> str:
         """The text that the service's own command-line tool takes.

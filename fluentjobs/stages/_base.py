@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, NoReturn, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NoReturn, TypeVar
 
 from fluentjobs.model.steps import SET, Step, flatten
 
@@ -52,12 +52,11 @@ class Attachable(Stage, Generic[Parent]):
     """The last stage of a nested definition."""
 
     __slots__ = ()
+    _job: ClassVar[Any]  # `Job`, whose module imports this one and then sets it.
 
     def attach(self) -> Parent:
         """Close this definition and return the job."""
-        from fluentjobs.stages.job import Job
-
-        return cast("Parent", Job(self._close()))
+        return self._job(self._close())  # type: ignore[no-any-return]
 
     def _close(self) -> Step:
         """The job's chain. A definition that was opened with OPEN folds itself into one step."""

@@ -20,7 +20,7 @@ from fluentjobs.model.steps import EXTEND, OPEN, SET, Step, assemble
 from fluentjobs.model.storage import Mount
 from fluentjobs.runs.backend import Backend, Renderer
 from fluentjobs.stages._backends import renderer, submitter
-from fluentjobs.stages._base import Stage
+from fluentjobs.stages._base import Attachable, Stage
 
 if TYPE_CHECKING:
     from fluentjobs.runs.payload import Payload
@@ -158,7 +158,7 @@ class Job(Stage, Generic[T]):
 
     def with_environment_variables(self, variables: Mapping[str, Item | None]) -> Job[T]:
         """Set several variables."""
-        if not isinstance(variables, Mapping):
+        if not isinstance(variables, (dict, Mapping)):
             raise checks.bad("with_environment_variables", type(variables), "it must be a mapping.")
         step = self._step
         for name, value in variables.items():
@@ -494,6 +494,9 @@ class Job(Stage, Generic[T]):
         from fluentjobs.model.summary import summarize
 
         return f"<Job {summarize(self._spec)}>"
+
+
+Attachable._job = Job
 
 
 def specs_of(setting: str, jobs: Iterable[object]) -> list[JobSpec]:
