@@ -6,6 +6,7 @@ import json
 import os
 import re
 from functools import cache
+from hashlib import sha256
 from typing import Any, NamedTuple
 
 from attrs import asdict, has
@@ -13,10 +14,10 @@ from attrs import asdict, has
 from fluentjobs.model import checks
 from fluentjobs.model.spec import JobSpec
 
+_canonical = json.JSONEncoder(sort_keys=True, check_circular=False).encode
+
 
 def digest(text: str) -> str:
-    from hashlib import sha256
-
     return sha256(text.encode()).hexdigest()
 
 
@@ -81,7 +82,7 @@ def fingerprint(spec: JobSpec, *more: object) -> str:
 
 def body_fingerprint(body: object) -> str:
     """For a service, two jobs are the same if their bodies are. It is fit to be a label."""
-    return "f" + digest(json.dumps(body, sort_keys=True))[:31]
+    return "f" + digest(_canonical(body))[:31]
 
 
 def _set_fields(value: Any) -> object:

@@ -41,3 +41,4 @@ MPI_JOB = Kind("kubeflow.org/v2beta1", "MPIJob", "Kubeflow's MPI Operator")
 TF_JOB = Kind("kubeflow.org/v1", "TFJob", "Kubeflow's Training Operator v1")
 SPARK = Kind("sparkoperator.k8s.io/v1beta2", "SparkApplication", "Kubeflow's Spark Operator")
 JOB_KINDS = {kind.plural: kind for kind in (JOB, MPI_JOB, TF_JOB, SPARK)}
+CORE = {name: Kind("v1", name) for name in ("Service", "Secret", "ConfigMap")}

@@ -6,7 +6,7 @@ from typing import Any
 
 from fluentjobs.backends.kubernetes import kinds
 from fluentjobs.backends.kubernetes.supplies import Supplies, escaped
-from fluentjobs.backends.support import Review, present
+from fluentjobs.backends.support import Review
 from fluentjobs.errors import DefinitionError
 from fluentjobs.model import pods
 from fluentjobs.model.checks import closest
@@ -33,48 +33,47 @@ class Pods:
             if "ephemeral-storage" in requests:
                 self._review.note("disk", "with_ephemeral_storage takes its place.")
             requests.setdefault("ephemeral-storage", kubernetes_size(spec.disk))
-        ours = [
-            {
-                "name": f"fluentjobs-{number}",
-                "mountPath": path,
-                "readOnly": path not in self.supplies.writable,
-            }
-            for number, path in enumerate(self.supplies.volumes)
-        ]
-        if ours:
-            container["volumeMounts"] = container.get("volumeMounts", []) + ours
+        if self.supplies.volumes:
+            mounts, writable = container.setdefault("volumeMounts", []), self.supplies.writable
+            for path, volume in self.supplies.volumes.items():
+                mounts.append(
+                    {"name": volume["name"], "mountPath": path, "readOnly": path not in writable}
+                )
         return container
 
     def template(self, main: dict[str, Any], first_rank: int = 0, **fields: Any) -> dict[str, Any]:
         spec = self._spec
-        helpers = [self._helper(helper, main) for helper in spec.init_containers.values()]
+        helpers = []
+        for helper in spec.init_containers.values():
+            helpers.append(self._helper(helper, main))
         # As init containers that keep running, sidecars cannot keep the pod from ending.
-        helpers += [
-            {**self._helper(h, main), "restartPolicy": "Always"} for h in spec.sidecars.values()
-        ]
-        template = self.bare_template(main, initContainers=helpers or None, **fields)
-        volumes = pods.wire(spec.pod).get("volumes", [])
-        volumes += [
-            {"name": f"fluentjobs-{n}", **v} for n, v in enumerate(self.supplies.volumes.values())
-        ]
+        for helper in spec.sidecars.values():
+            helpers.append({**self._helper(helper, main), "restartPolicy": "Always"})
+        if helpers:
+            fields = {"initContainers": helpers, **fields}
+        template = self.bare_template(main, **fields)
+        volumes = pods.wire(spec.pod).get("volumes", []) if spec.pod else []
+        volumes.extend(map(dict, self.supplies.volumes.values()))
         if volumes:
             template["spec"]["volumes"] = volumes
         if first_rank:
             template["metadata"].setdefault("annotations", {})[kinds.FIRST_RANK] = str(first_rank)
-        _check_references([main, *helpers], volumes)
+        if helpers or spec.container_data:
+            _check_references([main, *helpers], volumes)
         return template
 
     def bare_template(self, main: dict[str, Any], **fields: Any) -> dict[str, Any]:
         """Without volumes and helpers."""
-        options = pods.wire(self._spec.pod)
+        options = pods.wire(self._spec.pod) if self._spec.pod else {}
         options.pop("volumes", None)
         labels = {**self._spec.labels, **options.pop("labels", {}), kinds.RUN_LABEL: self._id}
-        metadata = present({"labels": labels, "annotations": options.pop("annotations", None)})
-        options["imagePullSecrets"] = (
-            options.get("imagePullSecrets", []) + self.supplies.pull_secrets or None
-        )
+        metadata = {"labels": labels}
+        if "annotations" in options:
+            metadata["annotations"] = options.pop("annotations")
+        if self.supplies.pull_secrets:
+            options.setdefault("imagePullSecrets", []).extend(self.supplies.pull_secrets)
         pod = {"restartPolicy": "Never", "containers": [main], **options, **fields}
-        return {"metadata": metadata, "spec": present(pod)}
+        return {"metadata": metadata, "spec": pod}
 
     def _helper(self, helper: pods.Helper, main: dict[str, Any]) -> dict[str, Any]:
         fields = {
@@ -93,26 +92,36 @@ def _container(
     owner: JobSpec | pods.Helper, name: str, image: str, gpus: bool, fields: dict[str, Any]
 ) -> dict[str, Any]:
     options = pods.wire(owner.container_options, owner.container_data)
+    container: dict[str, Any] = {"name": name, "image": image}
+    for key in ("command", "args"):
+        if words := fields.get(key):
+            container[key] = list(map(escaped, words))
+    variables = fields.get("env")
+    if "env" in options:
+        variables = options.pop("env") + (variables or [])
+        _check_unique("variable", [entry["name"] for entry in variables])
+    if variables:
+        container["env"] = variables
     requests, limits = options.pop("requests", {}), options.pop("limits", {})
     for resource, amount, spell in (
-        ("cpu", owner.cpu, lambda n: f"{n}m" if n % 1000 else str(n // 1000)),
+        ("cpu", owner.cpu, _cores),
         ("memory", owner.memory, kubernetes_size),
     ):
         if amount:
             requests[resource] = spell(amount.request)
-            limits.update({resource: spell(amount.limit)} if amount.limit else {})
+            if amount.limit:
+                limits[resource] = spell(amount.limit)
     if owner.gpu and gpus:
         limits[f"{owner.gpu.vendor}.com/gpu"] = str(owner.gpu.number)
-    variables = options.pop("env", []) + fields.get("env", [])
-    _check_unique("variable", [entry["name"] for entry in variables])
-    container = {
-        "name": name,
-        "image": image,
-        **{key: list(map(escaped, fields.get(key, ()))) for key in ("command", "args")},
-        "env": variables,
-        "resources": present({"requests": requests or None, "limits": limits or None}),
-    }
-    return {**{key: value for key, value in container.items() if value}, **options}
+    for key, amounts in (("requests", requests), ("limits", limits)):
+        if amounts:
+            container.setdefault("resources", {})[key] = amounts
+    container.update(options)
+    return container
+
+
+def _cores(millicores: int) -> str:
+    return f"{millicores}m" if millicores % 1000 else str(millicores // 1000)
 
 
 def _check_unique(what: str, names: list[str]) -> None:

@@ -35,6 +35,12 @@ IDS = IdRule(
     last="a-z0-9",
 )
 STRICT = "?fieldValidation=Strict"
+_SPECS = {
+    kinds.JOB: workloads.job,
+    kinds.TF_JOB: workloads.tf_job,
+    kinds.MPI_JOB: workloads.mpi_job,
+    kinds.SPARK: spark_application,
+}
 
 
 class Rendered(NamedTuple):
@@ -66,13 +72,13 @@ def render(spec: JobSpec, backend: ClusterChoice, run_id: str | None, reveal: bo
     made = workload(spec, plan, id, review, reveal, lambda startup: keep_results(startup, review))
     notes = review.conclude()
     body = review.overridden(made.body, "metadata.annotations")
-    ours = {
-        "fluentjobs/display-name": spec.display_name,
-        kinds.OUTPUTS: made.supplies.outputs and json.dumps(made.supplies.outputs),
-        kinds.RESULTS: " ".join(spec.file_outputs),
-    }
     annotations = body["metadata"]["annotations"]
-    annotations.update({key: value for key, value in ours.items() if value})
+    if spec.display_name:
+        annotations["fluentjobs/display-name"] = spec.display_name
+    if made.supplies.outputs:
+        annotations[kinds.OUTPUTS] = json.dumps(made.supplies.outputs)
+    if spec.file_outputs:
+        annotations[kinds.RESULTS] = " ".join(spec.file_outputs)
     # The values of secrets play no part: anyone who can list jobs sees this hash.
     annotations[kinds.FINGERPRINT] = body_fingerprint([body, made.code and made.code.digest()])
     return requests(made.kind, body, id, [made], notes, backend)
@@ -97,20 +103,16 @@ def workload(
     startup = Startup(spec, plan, id, review, code)
     supplies = Supplies(startup, code, review, reveal)
     adapt(startup)
-    build = {
-        kinds.JOB: workloads.job,
-        kinds.TF_JOB: workloads.tf_job,
-        kinds.MPI_JOB: workloads.mpi_job,
-        kinds.SPARK: spark_application,
-    }[kind]
-    body = manifest(kind, id, id, spec=build(startup, Pods(spec, id, supplies, review), review))
+    pods = Pods(spec, id, supplies, review)
+    body = manifest(kind, id, id, spec=_SPECS[kind](startup, pods, review))
     startup.conclude()
-    body["metadata"]["labels"] = {**_labels(spec, review), kinds.RUN_LABEL: id}
+    if spec.labels:
+        body["metadata"]["labels"] = {**_labels(spec, review), kinds.RUN_LABEL: id}
     owned = supplies.objects()
     if "completions" in body["spec"]:
         headless = {"clusterIP": "None", "publishNotReadyAddresses": True}
         selector = {"selector": {kinds.RUN_LABEL: id}}
-        owned.append(manifest(kinds.Kind("v1", "Service"), id, id, spec={**headless, **selector}))
+        owned.append(manifest(kinds.CORE["Service"], id, id, spec={**headless, **selector}))
     return Workload(kind, body, owned, supplies, code)
 
 
@@ -124,7 +126,11 @@ def requests(
 ) -> Rendered:
     """The request that creates `body`, and then those for what it owns."""
     namespace, context = backend.namespace, backend.context
-    owned = [entry for workload in made for entry in workload.owned]
+    owned: list[dict[str, Any]] = []
+    files: set[str] = set()
+    for workload in made:
+        owned += workload.owned
+        files.update(workload.code.names if workload.code else ())
     if body["metadata"].get("name") != id or "namespace" in body["metadata"]:
         raise UnsupportedError("with_override cannot rename a job. Use run_id= and namespace=.")
     if namespace:
@@ -145,20 +151,18 @@ def requests(
 
     place = namespace or kinds.NAMESPACE
     owner = {"apiVersion": kind.api_version, "kind": kind.name, "name": id, "uid": kinds.UID}
+    after = []
+    for entry in owned:
+        metadata = {**entry["metadata"], "ownerReferences": [dict(owner)]}
+        url = kinds.CORE[entry["kind"]].path(place) + STRICT
+        after.append(Request("POST", url, {**entry, "metadata": metadata}))
     payload = Payload(
         method="POST",
         url=kind.path(place) + STRICT,
         body=body,
         notes=notes,
-        code_files=tuple(sorted({name for w in made if w.code for name in w.code.names})),
-        after=tuple(
-            Request(
-                "POST",
-                kinds.Kind("v1", entry["kind"]).path(place) + STRICT,
-                {**entry, "metadata": {**entry["metadata"], "ownerReferences": [dict(owner)]}},
-            )
-            for entry in owned
-        ),
+        code_files=tuple(sorted(files)),
+        after=tuple(after),
         cli=manifests,
     )
     return Rendered(payload, kind)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from fluentjobs.backends.kubernetes import kinds
 from fluentjobs.backends.startup import Startup
-from fluentjobs.backends.support import Review, present
+from fluentjobs.backends.support import Review
 from fluentjobs.model import pods, secrets
 from fluentjobs.model.checks import is_uri
 from fluentjobs.model.quantities import kubernetes_size
@@ -74,7 +74,7 @@ class Supplies:
 
     def _on_node(self, setting: str, place: str, *, writes: bool) -> str:
         claim = _CLAIM.fullmatch(place)
-        if claim is None or ".." in place.split("/"):
+        if claim is None or (".." in place and ".." in place.split("/")):
             if is_uri(place) and (self._startup.plan.kind != "spark" or place.startswith("pvc:")):
                 self._review.refuse(
                     setting, f"{place!r} cannot be mounted. Use 'pvc://CLAIM/PATH'."
@@ -83,10 +83,14 @@ class Supplies:
                 self._startup.check_on_node(setting, place)
             return place
         root = f"/fluentjobs/claims/{claim[1]}"
-        self.volumes[root] = {"persistentVolumeClaim": {"claimName": claim[1]}}
+        self._mount(root, "persistentVolumeClaim", {"claimName": claim[1]})
         if writes:
             self.writable.add(root)
         return root + (claim[2] or "")
+
+    def _mount(self, path: str, kind: str, source: dict[str, str]) -> None:
+        if path not in self.volumes:
+            self.volumes[path] = {"name": f"fluentjobs-{len(self.volumes)}", kind: source}
 
     def _lasts(self, path: str) -> bool:
         mounts = pods.wire(self._spec.container_data).get("volumeMounts", [])
@@ -106,10 +110,8 @@ class Supplies:
                     "shm_size", "the job mounts /dev/shm itself. Unset one of them."
                 )
         elif size or self._startup.plan.torch:
-            limit = kubernetes_size(size) if size else None
-            self.volumes["/dev/shm"] = {
-                "emptyDir": present({"medium": "Memory", "sizeLimit": limit})
-            }
+            limit = {"sizeLimit": kubernetes_size(size)} if size else {}
+            self._mount("/dev/shm", "emptyDir", {"medium": "Memory", **limit})
             self.writable.add("/dev/shm")
 
     def _held(self, setting: str, secret: secrets.Secret) -> str:
@@ -157,17 +159,16 @@ class Supplies:
         folder, _, name = CODE_ARCHIVE.rpartition("/")
         data = {name: base64.b64encode(packed.getvalue()).decode()}
         self._add("ConfigMap", f"{self._id}-code", binaryData=data)
-        self.volumes[folder] = {"configMap": {"name": f"{self._id}-code"}}
+        self._mount(folder, "configMap", {"name": f"{self._id}-code"})
 
     def _add(self, kind: str, name: str, **fields: object) -> None:
-        self._objects.append(manifest(kinds.Kind("v1", kind), name, self._id, **fields))
+        self._objects.append(manifest(kinds.CORE[kind], name, self._id, **fields))
 
     def objects(self) -> list[dict[str, Any]]:
-        """Ask for them after the templates, which add to the secret values."""
-        values = manifest(
-            kinds.Kind("v1", "Secret"), f"{self._id}-env", self._id, stringData=self._values
-        )
-        return self._objects + [values] * bool(self._values)
+        """Ask for them once, after the templates, which add to the secret values."""
+        if self._values:
+            self._add("Secret", f"{self._id}-env", stringData=self._values)
+        return self._objects
 
     def variables(self, values: dict[str, Any], owner: str = "") -> list[dict[str, Any]]:
         entries: list[dict[str, Any]] = []

@@ -9,7 +9,7 @@ from typing import Any
 from fluentjobs.backends.kubernetes.pods import Pods, from_field
 from fluentjobs.backends.kubernetes.supplies import CODE_ARCHIVE, escaped
 from fluentjobs.backends.startup import Command, Startup
-from fluentjobs.backends.support import Review, present
+from fluentjobs.backends.support import Review
 from fluentjobs.launch import scripts, shell
 from fluentjobs.launch.plan import Role
 from fluentjobs.model.spec import JobSpec
@@ -29,6 +29,8 @@ def image_of(spec: JobSpec, role: str, review: Review) -> str:
 
 
 def _one_image(spec: JobSpec, roles: list[str], review: Review) -> str:
+    if not spec.role_images:
+        return image_of(spec, roles[0], review)
     images = {image_of(spec, role, review) for role in roles}
     if len(images) > 1:
         review.refuse(
@@ -48,18 +50,18 @@ def _meet_at(startup: Startup, host: str) -> None:
     startup.provide([_NODE_RANK])
 
 
-def _seconds(limit: float | None) -> int | None:
-    return math.ceil(limit) if limit else None
+def _deadline(limit: float | None) -> dict[str, int]:
+    return {"activeDeadlineSeconds": math.ceil(limit)} if limit else {}
 
 
 def _single_attempt(spec: JobSpec, review: Review) -> dict[str, Any]:
-    limits = [spec.timeout, spec.retry and spec.retry.max_duration]
+    deadline = spec.timeout
     if spec.retry:
         review.note(
             "retry", "Kubernetes restarts single pods, not a group, so there is one attempt."
         )
-    deadline = min((limit for limit in limits if isinstance(limit, float)), default=None)
-    return present({"backoffLimit": 0, "activeDeadlineSeconds": _seconds(deadline)})
+        deadline = min(filter(None, (deadline, spec.retry.max_duration)), default=None)
+    return {"backoffLimit": 0, **_deadline(deadline)}
 
 
 def _note_pods(startup: Startup, review: Review) -> None:
@@ -100,7 +102,7 @@ def job(startup: Startup, pods: Pods, review: Review) -> dict[str, Any]:
     main = pods.container("main", image, **fields)
     if count == 1:
         limits, attempt = _retries(spec, review)
-        return {**limits, "template": pods.template(main, activeDeadlineSeconds=attempt)}
+        return {**limits, "template": pods.template(main, **attempt)}
     indexed: dict[str, Any] = {
         "completionMode": "Indexed",
         "completions": count,
@@ -115,22 +117,19 @@ def job(startup: Startup, pods: Pods, review: Review) -> dict[str, Any]:
     }
 
 
-def _retries(spec: JobSpec, review: Review) -> tuple[dict[str, Any], int | None]:
+def _retries(spec: JobSpec, review: Review) -> tuple[dict[str, Any], dict[str, int]]:
     """The Job's limits, and the pod's own deadline, which bounds each of several attempts."""
     retry = spec.retry
     if retry is None:
-        return _single_attempt(spec, review), None
+        return _single_attempt(spec, review), {}
     if retry.backoff:
         review.note("retry", "Kubernetes sets its own pauses, from ten seconds on.")
-    limits: dict[str, Any] = {
-        "backoffLimit": retry.retries,
-        "activeDeadlineSeconds": _seconds(retry.max_duration),
-    }
+    limits: dict[str, Any] = {"backoffLimit": retry.retries, **_deadline(retry.max_duration)}
     if not retry.covers_failures:
         lost = {"action": "Count", "onPodConditions": [{"type": "DisruptionTarget"}]}
         failed = {"containerName": "main", "operator": "NotIn", "values": [0]}
         limits["podFailurePolicy"] = {"rules": [lost, {"action": "FailJob", "onExitCodes": failed}]}
-    return present(limits), _seconds(spec.timeout)
+    return limits, _deadline(spec.timeout)
 
 
 def tf_job(startup: Startup, pods: Pods, review: Review) -> dict[str, Any]:
