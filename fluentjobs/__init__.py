@@ -48,6 +48,7 @@ __all__ = [
     "param",
     "pipeline",
     "submit_all",
+    "target",
     "toolkits",
 ]
 
@@ -75,6 +76,7 @@ if TYPE_CHECKING:
         WaitTimeoutError,
     )
     from fluentjobs.files.load import load
+    from fluentjobs.files.targets import target
     from fluentjobs.model.arguments import Reference, concat, env, input_path, output_path, param
     from fluentjobs.model.secrets import Secret
     from fluentjobs.runs.backend import Backend, Renderer
@@ -106,6 +108,7 @@ else:
         "backends.lookup": ["get_run"],
         "errors": [name for name in __all__ if name.endswith("Error")],
         "files.load": ["load"],
+        "files.targets": ["target"],
         "model.arguments": ["Reference", "concat", "env", "input_path", "output_path", "param"],
         "model.secrets": ["Secret"],
         "runs.backend": ["Backend", "Renderer"],

@@ -1,25 +1,94 @@
-"""A job in one line, for its repr."""
+"""A job's settings as people read them, with nothing private in them."""
 
 from __future__ import annotations
 
-from attrs import asdict
+import shlex
+from collections.abc import Mapping
+from typing import Any
 
+from attrs import asdict, has
+
+from fluentjobs.model.arguments import Reference, Upstream
+from fluentjobs.model.program import ProcessCount
+from fluentjobs.model.quantities import iso_duration, kubernetes_size
 from fluentjobs.model.secrets import MASK, looks_secret
-from fluentjobs.model.spec import JobSpec
+from fluentjobs.model.shell_text import ShellText
+from fluentjobs.model.sizes import Amount, Gpu
+
+_MOST_ITEMS = 20
+# These hold free text, in which people put passwords, so only their names are shown.
+_BY_NAME = ("mounts", "sidecars", "init_containers", "pod", "container_options", "container_data")
+_WORDS = ("command", "args", "extra_args", "worker_args", "parameter_server_args")
 
 
-def summarize(spec: JobSpec) -> str:
-    program = asdict(spec.program, recurse=False, filter=lambda _, value: bool(value))
-    settings = {name: getattr(spec, name) for name in spec.given if name not in ("name", "program")}
-    if spec.environment:
-        settings["environment"] = {
-            name: MASK if looks_secret(name) else value for name, value in spec.environment.items()
-        }
-    # These hold free text, in which people put passwords, so only their names are shown.
-    for group in ("mounts", "sidecars", "init_containers"):
-        if group in settings:
-            settings[group] = list(settings[group])
-    if spec.overrides:
-        settings["overrides"] = [override.backend for override in spec.overrides]
-    pairs = (f"{name}={value!r}" for name, value in {**program, **settings}.items())
-    return f"{spec.name!r}: {', '.join(pairs)}"
+def settings(fields: Mapping[str, Any]) -> dict[str, str]:
+    """From the fields of a chain or of a definition in it, as `steps.fold` gives them."""
+    shown: dict[str, str] = {}
+    for name, value in fields.items():
+        if name == "program":
+            shown.update(settings(_set_fields(value)))
+        else:
+            shown[name] = _setting(name, value)
+    return shown
+
+
+def _set_fields(value: Any) -> dict[str, Any]:
+    if has(type(value)):
+        return asdict(value, recurse=False, filter=lambda _, held: bool(held))
+    return {name: held for name, held in value._asdict().items() if held}
+
+
+def _setting(name: str, value: Any) -> str:
+    if name in _BY_NAME:
+        return _listed(list(value))
+    if name in _WORDS:
+        return _listed([shlex.quote(w) if isinstance(w, str) else _text(w) for w in value], " ")
+    if name == "overrides":
+        return _listed([override.backend for override in value])
+    if name == "options":  # Of a mount that is being defined.
+        return MASK
+    if name == "timeout":
+        whole = iso_duration(value).lower().replace("p", "").replace("t", "")
+        return f"{value:g}s" if value % 1 else whole
+    if name in ("disk", "shm_size"):
+        return kubernetes_size(value)
+    if isinstance(value, Amount):
+        spell = kubernetes_size if name == "memory" else lambda n: f"{n / 1000:g}"
+        return " to ".join(spell(amount) for amount in value if amount)
+    return _text(value)
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, (str, int, float)):
+        return str(value)
+    if isinstance(value, ShellText):
+        return value.text
+    if isinstance(value, Upstream):
+        return value.name
+    if isinstance(value, Gpu):
+        return f"{value.number} x {value.type or value.vendor}"
+    if isinstance(value, ProcessCount):
+        each = "one for each GPU" if value.number == "gpu" else f"{value.number} on each node"
+        return each if value.per_node else str(value.number)
+    if isinstance(value, Mapping):
+        return _listed([_entry(key, held) for key, held in value.items()])
+    if hasattr(value, "_fields") and isinstance(value, tuple):
+        return _text(_set_fields(value))
+    if isinstance(value, tuple):
+        return _listed(list(map(_text, value)))
+    if has(type(value)) and not isinstance(value, Reference):  # An input or an output.
+        fields = _set_fields(value)
+        return _text(fields.get("path", fields))
+    return repr(value)
+
+
+def _entry(key: str, value: Any) -> str:
+    if isinstance(value, str) and looks_secret(key.replace(".", "_")):
+        return f"{key}={MASK}"
+    text = _text(value)
+    return f"{key}={text}" if text or isinstance(value, str) else key
+
+
+def _listed(items: list[str], separator: str = ", ") -> str:
+    more = [f"and {len(items) - _MOST_ITEMS:,} more"] if len(items) > _MOST_ITEMS else []
+    return separator.join(items[:_MOST_ITEMS] + more)

@@ -6,9 +6,9 @@ import math
 import sys
 import time
 from collections.abc import Iterator
-from typing import TextIO
 
 from fluentjobs.errors import BackendError
+from fluentjobs.runs.console import Console, console, write
 from fluentjobs.runs.patience import PassingError
 from fluentjobs.runs.run import Run
 from fluentjobs.runs.status import LogLine
@@ -16,23 +16,25 @@ from fluentjobs.runs.watcher import Watcher
 
 
 def attend(run: Run, timeout: float | None, check: bool) -> None:
+    shown = console()
     try:
         for note in run.notes:
-            _write(sys.stderr, f"fluentjobs: note: {note}")
+            write(sys.stderr, f"fluentjobs: note: {note}")
         if not run._driver.stops_on_interrupt:
-            _write(sys.stderr, f"fluentjobs: submitted {run.uri} {run.url or ''}".rstrip())
-        _show_logs(run, math.inf if timeout is None else time.monotonic() + timeout)
+            write(sys.stderr, f"fluentjobs: submitted {run.uri} {run.url or ''}".rstrip())
+        _show_logs(run, math.inf if timeout is None else time.monotonic() + timeout, shown)
     except BaseException:  # Ctrl-C, or a closed pipe: the caller never gets the run to cancel.
         if run._driver.stops_on_interrupt:
             run.cancel()
-            _write(sys.stderr, f"fluentjobs: stopped {run.uri}")
+            write(sys.stderr, f"fluentjobs: stopped {run.uri}")
         else:
-            _write(sys.stderr, f"fluentjobs: the job runs on; find it with fj.get_run({run.uri!r})")
+            write(sys.stderr, f"fluentjobs: the job runs on; find it with fj.get_run({run.uri!r})")
         raise
+    shown.flush(at_once=True)
     run.wait(check=check)
 
 
-def _show_logs(run: Run, deadline: float) -> None:
+def _show_logs(run: Run, deadline: float, shown: Console) -> None:
     watcher = Watcher(run)
     attempts: dict[str | None, int] = {}
     read = run._driver.log_reader(None)
@@ -44,24 +46,19 @@ def _show_logs(run: Run, deadline: float) -> None:
         except PassingError:
             raise
         except BackendError as error:  # Such as no right to read logs, which must not end the wait.
-            _write(sys.stderr, f"fluentjobs: the logs cannot be shown: {error}")
+            write(sys.stderr, f"fluentjobs: the logs cannot be shown: {error}")
             read = lambda _: iter(())  # noqa: E731
 
     watcher.deadline = deadline
     for line in watcher.follow(readable):
         if line is None:
-            sys.stdout.flush()
+            shown.flush()
         else:
             if line.attempt is not None and line.attempt > attempts.get(line.step, 1):
                 attempts[line.step] = line.attempt
                 whose = f" of {line.step}" if line.step else ""
-                _write(sys.stderr, f"fluentjobs: attempt {line.attempt}{whose}")
-            _write(sys.stderr if line.stream == "stderr" else sys.stdout, str(line))
+                shown.show(f"fluentjobs: attempt {line.attempt}{whose}", is_error=True)
+            shown.show(str(line), is_error=line.stream == "stderr")
         if time.monotonic() >= watcher.deadline:
             watcher.deadline = math.inf
             run._driver.time_out()
-
-
-def _write(stream: TextIO, text: str) -> None:
-    encoding = getattr(stream, "encoding", None) or "utf-8"
-    stream.write(text.encode(encoding, "replace").decode(encoding) + "\n")

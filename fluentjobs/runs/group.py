@@ -134,6 +134,11 @@ class RunGroup(Sequence[Run]):
         ids = [run.id for run in self._runs[:3]] + ["..."] * (len(self) > 3)
         return f"<RunGroup of {len(self)}: {', '.join(ids)}>"
 
+    def _repr_html_(self) -> str:
+        from fluentjobs.runs.views import of_group
+
+        return of_group(self)
+
 
 def _each(runs: list[Run], action: Callable[[Run], object]) -> list[tuple[Run, BackendError]]:
     """Acts on all in parallel, and returns the failures."""

@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 _compact = json.JSONEncoder(check_circular=False).encode
 
@@ -46,6 +46,7 @@ class Payload:
     _before: tuple[Request, ...] = field(default=(), repr=False)
     _after: tuple[Request, ...] = field(default=(), repr=False)
     _cli: Callable[[], str] = field(repr=False, eq=False)
+    _masked_body: dict[str, Any] | None = field(default=None, repr=False, eq=False)
 
     @property
     def requests(self) -> tuple[Request, ...]:
@@ -63,3 +64,12 @@ class Payload:
             UnsupportedError: The text would be incomplete, as when a secret in it is masked.
         """
         return self._cli()
+
+    def _shown_as(self, masked: Payload) -> Payload:
+        """For a payload that reveals secrets, which a notebook must not keep."""
+        return evolve(self, masked_body=masked.body)
+
+    def _repr_html_(self) -> str:
+        from fluentjobs.display.definitions import payload
+
+        return payload(self.method, self.url, self._masked_body or self.body, self.notes)

@@ -158,3 +158,8 @@ class Run:
 
     def __repr__(self) -> str:
         return f"<Run {self.uri}>"
+
+    def _repr_html_(self) -> str:
+        from fluentjobs.runs.views import of_run
+
+        return of_run(self)

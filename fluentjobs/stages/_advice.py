@@ -1,4 +1,4 @@
-"""The message for a call that a stage does not offer. Loaded only when one is made."""
+"""What may come next at a stage, for its display and for a call that it does not offer."""
 
 from __future__ import annotations
 
@@ -28,6 +28,24 @@ def next_steps(stage: Stage) -> str:
         return f"Next: {_listed(offered)}."
     offered.remove("attach")
     return "Next: attach()" + (f", or first {_listed(offered)}." if offered else ".")
+
+
+def next_calls(stage: Stage) -> list[tuple[str, str]]:
+    """A heading and its calls, with their parameters."""
+    from inspect import signature
+
+    def call(name: str) -> str:
+        parameters = signature(getattr(stage, name)).parameters.values()
+        marks = {"VAR_POSITIONAL": "*{}", "KEYWORD_ONLY": "{}="}
+        return (
+            f"{name}({', '.join(marks.get(p.kind.name, '{}').format(p.name) for p in parameters)})"
+        )
+
+    offered = _methods(type(stage))
+    closing = [name for name in offered if name == "attach" or name.startswith("define_")]
+    required = closing or offered
+    groups = {"next": required, "or first": [name for name in offered if name not in required]}
+    return [(when, ", ".join(map(call, names))) for when, names in groups.items() if names]
 
 
 def out_of_turn(stage: Stage, name: str) -> AttributeError:

@@ -6,8 +6,15 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, NoReturn, TypeVar
 
 from fluentjobs.model.steps import SET, Step, flatten
 
+if TYPE_CHECKING:
+    from fluentjobs.stages.job import Job
+
+    # For a stage in a notebook's variable, Jedi knows only this bound, and not if it is quoted.
+    Parent = TypeVar("Parent", covariant=True, bound=Job[Any])
+else:
+    Parent = TypeVar("Parent", covariant=True)
+
 S = TypeVar("S", bound="Stage")
-Parent = TypeVar("Parent", covariant=True)
 
 
 class Stage:
@@ -32,6 +39,12 @@ class Stage:
         from fluentjobs.stages._advice import next_steps
 
         return f"<{self._subject}, unfinished. {next_steps(self)}>"
+
+    def _repr_html_(self) -> str:
+        from fluentjobs.display.definitions import chain
+        from fluentjobs.stages._advice import next_calls
+
+        return chain(self._step, self._subject, next_calls(self))
 
     if not TYPE_CHECKING:  # Type checkers must go on seeing an unknown method as an error.
 

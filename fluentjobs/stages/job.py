@@ -16,7 +16,7 @@ from fluentjobs.model.overrides import BackendName, Override, Patch
 from fluentjobs.model.quantities import Duration
 from fluentjobs.model.secrets import Secret
 from fluentjobs.model.spec import JobSpec, Priority, RoleName
-from fluentjobs.model.steps import EXTEND, OPEN, SET, Step, assemble
+from fluentjobs.model.steps import EXTEND, OPEN, SET, Step, assemble, fold
 from fluentjobs.model.storage import Mount
 from fluentjobs.runs.backend import Backend, Renderer
 from fluentjobs.stages._backends import renderer, submitter
@@ -408,7 +408,9 @@ class Job(Stage, Generic[T]):
             UnsupportedError: The backend cannot do what the job asks.
         """
         reveal = checks.flag("reveal_secrets", reveal_secrets)
-        return renderer("render", backend)._render(links.alone(self._spec), run_id, reveal)
+        target, spec = renderer("render", backend), links.alone(self._spec)
+        payload = target._render(spec, run_id, reveal)
+        return payload._shown_as(target._render(spec, run_id, False)) if reveal else payload
 
     def submit(self, backend: Backend[T] | None = None, run_id: str | None = None) -> Run:
         """Start the job, and return as soon as it is accepted. It outlives this process.
@@ -491,9 +493,15 @@ class Job(Stage, Generic[T]):
         return hash((spec.name, spec.program.args, spec.extra_args))
 
     def __repr__(self) -> str:
-        from fluentjobs.model.summary import summarize
+        from fluentjobs.model.summary import settings
 
-        return f"<Job {summarize(self._spec)}>"
+        shown = settings(fold(self._step)[1])
+        return f"<Job {shown.pop('name')!r}: {'; '.join(f'{k}: {v}' for k, v in shown.items())}>"
+
+    def _repr_html_(self) -> str:
+        from fluentjobs.display.definitions import chain
+
+        return chain(self._step)
 
 
 Attachable._job = Job

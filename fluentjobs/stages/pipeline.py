@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from fluentjobs.model import checks, quantities
@@ -66,7 +67,8 @@ class Pipeline:
         """
         reveal = checks.flag("reveal_secrets", reveal_secrets)
         target = renderer("render", backend)
-        return target._render_pipeline(self._graph, self._values(params), run_id, reveal)
+        render = partial(target._render_pipeline, self._graph, self._values(params), run_id)
+        return render(True)._shown_as(render(False)) if reveal else render(False)
 
     def submit(
         self,
@@ -108,3 +110,8 @@ class Pipeline:
     def __repr__(self) -> str:
         names = list(self._graph.steps)
         return f"<Pipeline {self.name!r}: {', '.join(names[:10] + ['...'] * (len(names) > 10))}>"
+
+    def _repr_html_(self) -> str:
+        from fluentjobs.display.graph import pipeline
+
+        return pipeline(self._graph)

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from support import ROOT, SECRET_URL, VAULT, shell_job, torch_stage, write
 from support.clouds import IMAGE, TORCH
+from support.steps import states
 
 import fluentjobs as fj
 
@@ -240,3 +241,13 @@ def test_a_record_of_format_1(site, workplace):
         (folder / "slurm.json").write_text(content)
         with pytest.raises(fj.BackendError, match=cause):
             fj.get_run(run.uri)
+
+
+def test_a_pipeline_of_format_1(site, workplace):
+    """Never regenerate the stored sample."""
+    folder = shutil.copytree(ROOT / "tests/data/slurm-pipeline-1", workplace / "sample")
+    for file in folder.rglob("slurm.json"):
+        file.write_text(json.dumps({**json.loads(file.read_text()), "submitted": 0}))
+    run = fj.get_run(f"slurm://{folder}")
+    assert states(run) == {"a": "SUCCEEDED", "bad": "FAILED", "next": "CANCELLED"}
+    assert (run.status().exit_code, run.steps["a"].read_output("text")) == (3, "kept")

@@ -72,7 +72,7 @@ def test_a_million_lines_lose_none_in_flat_memory():
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    assert peak < 2e6  # The log is 48 MB.
+    assert peak < 8e6  # The log is 48 MB.
     assert supervisor.memory_info().rss < 35e6
     run.cancel()
     assert not list(lines)

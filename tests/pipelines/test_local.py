@@ -166,7 +166,8 @@ def test_a_result_that_is_no_text_fails_the_step_that_takes_it(content, message)
     assert message in run.status().message
 
 
-def test_a_stored_pipeline_opens():
+def test_a_pipeline_of_format_1():
+    """Never regenerate the stored sample."""
     run = fj.get_run((ROOT / "tests/data/local-pipeline-1").as_uri().replace("file", "local", 1))
     assert states(run) == {"a": "SUCCEEDED", "bad": "FAILED", "next": "CANCELLED"}
     assert (run.status().exit_code, run.steps["a"].read_output("text")) == (3, "kept")
