@@ -90,7 +90,7 @@ def _read(content: bytes, source: Source) -> Job[Any]:
     if not isinstance(data, dict) or not data:
         raise JobFileError(file, None, "it holds no job: a job file is a mapping of keys.")
     if "fluentjobs" in data:
-        return saved.from_data(data, file)
+        return saved.from_data(data, file, image=source.image, package_uris=source.package_uris)
     try:
         job = reader_of(data)(data, source)
         with suppress(UnsupportedError):  # The file is sound, and rendering will give the remedy.

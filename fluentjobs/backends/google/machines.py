@@ -118,7 +118,8 @@ def named(spec: JobSpec, role: RoleName) -> str | None:
     return next((types.google for types in given if types and types.google), None)
 
 
-def choose(spec: JobSpec, role: RoleName, review: Review) -> Choice:
+def choose(spec: JobSpec, role: RoleName, review: Review, *, loaded: bool = False) -> Choice:
+    """`loaded`: the job is from a file of this service's, whose writer may know better than we."""
     name = named(spec, role)
     legacy = LEGACY.get(name or "")
     if legacy:
@@ -164,6 +165,9 @@ def choose(spec: JobSpec, role: RoleName, review: Review) -> Choice:
         if name in (None, host.name):
             return Choice(host.name, accelerator, count)
 
+    if loaded and name and not (cores or memory):
+        review.note("machine_types", f"we do not know {name} to take {count} x {accelerator}.")
+        return Choice(name, accelerator, count)
     options = {n: machines[0] for n, machines in fitting.items() if machines}
     options = options or {n: max(machines, key=lambda m: m.memory) for n, machines in hosts.items()}
     nearest = [

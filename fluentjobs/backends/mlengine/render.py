@@ -52,7 +52,7 @@ def render(spec: JobSpec, project: str, region: str, run_id: str | None) -> Payl
     training: dict[str, Any] = {"region": region, "scaleTier": "CUSTOM"}
     for pool in groups:
         key = _KEYS[pool.name]
-        training[f"{key}Type"], config = _machine(spec, pool, review)
+        training[f"{key}Type"], config = _machine(spec, pool, bool(file), review)
         if pool.name != "master":
             training[f"{key}Count"] = str(pool.replicas)
         if not by_service:
@@ -113,8 +113,10 @@ def _declare_places(startup: Startup, review: Review) -> None:
         startup.set_input(id, on_node("inputs", startup.locate(source.path)))
 
 
-def _machine(spec: JobSpec, pool: pools.Pool, review: Review) -> tuple[str, dict[str, Any]]:
-    machine = _legacy(spec, pool, review) or machines.choose(spec, pool.name, review)
+def _machine(
+    spec: JobSpec, pool: pools.Pool, loaded: bool, review: Review
+) -> tuple[str, dict[str, Any]]:
+    machine = _legacy(spec, pool, review) or machines.choose(spec, pool.name, review, loaded=loaded)
     config: dict[str, Any] = {}
     if image := spec.role_images.get(pool.name) or spec.image:
         config["imageUri"] = image

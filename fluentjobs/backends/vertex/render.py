@@ -75,7 +75,7 @@ def render(spec: JobSpec, backend: Vertex, run_id: str | None) -> Rendered:
     file = imported(spec.overrides, "vertex")
     for pool in groups:
         specs[_POSITIONS.index(pool.name)] = _pool(startup, pool, len(groups) > 1, file, review)
-    _add_pools(specs, file.get("pools", {}), review)
+    _add_pools(specs, file.get("pools", {}), id, review)
     if backend.service_account:
         note_target(review, "service account", file.get("serviceAccount"), backend.service_account)
     startup.conclude()
@@ -113,14 +113,17 @@ def render(spec: JobSpec, backend: Vertex, run_id: str | None) -> Rendered:
     return Rendered(payload, archive)
 
 
-def _add_pools(specs: list[dict[str, Any]], kept: dict[str, Any], review: Review) -> None:
+def _add_pools(specs: list[dict[str, Any]], kept: dict[str, Any], id: str, review: Review) -> None:
     """The pools of a loaded job that no role stands for, by position."""
     for position, pool in kept.items():
         specs += [{} for _ in range(len(specs), int(position) + 1)]
         if specs[int(position)]:
             advice = "Change its replicaCount in the file."
             review.refuse("node_count", f"pool {position} is as the job's file has it. {advice}")
-        specs[int(position)] = pool
+        specs[int(position)] = dict(pool)
+        for start in pool.keys() & {"containerSpec", "pythonPackageSpec"}:
+            env = [{"name": variables.RUN_ID, "value": id}, *pool[start].get("env", ())]
+            specs[int(position)][start] = {**pool[start], "env": env}
         review.note("fj.load", f"pool {position} is as the file has it; no setting reaches it.")
 
 
@@ -128,9 +131,10 @@ def _pool(
     startup: Startup, pool: pools.Pool, several: bool, file: dict[str, Any], review: Review
 ) -> dict[str, Any]:
     spec = startup.spec
-    machine = machines.choose(spec, pool.name, review)
+    machine = machines.choose(spec, pool.name, review, loaded=bool(file))
     if machine.accelerator == "NVIDIA_TESLA_K80":
-        review.refuse("gpu", "Google has retired the K80. Use a T4, as in with_gpu(1, 'T4').")
+        say = review.note if file else review.refuse
+        say("gpu", "Google has retired the K80. Use a T4, as in with_gpu(1, 'T4').")
     disk = machines.disk_size(spec, review)
     image = _image(spec, pool, bool(machine.accelerator), file, review)
     software = _as_written(startup, pool, image, file) or _software(

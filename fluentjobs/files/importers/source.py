@@ -18,9 +18,6 @@ from fluentjobs.model.secrets import looks_secret
 from fluentjobs.stages.job import Job
 from fluentjobs.stages.start import WithToolType, define
 
-# We set these for every job, so a file that we rendered has them for one run only.
-OUR_VARIABLES = (variables.RUN_ID, variables.PYTORCH_BACKEND, "FLUENTJOBS_OUTPUTS")
-
 
 class Source(NamedTuple):
     file: str
@@ -83,7 +80,8 @@ def is_ours(job: Job[Any], name: str) -> bool:
     """Whether we wrote this variable into the file, and will work it out again."""
     spec = job._spec
     return (
-        name in OUR_VARIABLES
+        name == variables.RUN_ID
+        or (name == variables.PYTORCH_BACKEND and spec.program.communication_backend is not None)
         or (name == "FLUENTJOBS_NODE_COUNT" and spec.node_count > 1)
         or name in map(variables.input_name, spec.inputs)
         or name in map(variables.output_name, spec.outputs)

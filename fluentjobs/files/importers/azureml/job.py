@@ -84,7 +84,7 @@ class _Builder(NamedTuple):
         fields["services"] = {  # The service adds these two to every job.
             id: service
             for id, service in fields.get("services", {}).items()
-            if service.get("jobServiceType") not in ("Studio", "Tracking")
+            if service.get("jobServiceType", id) not in ("Studio", "Tracking")
         }
         kept.fact("preview", self._preview(places))
         kept.rest((*_BODY, "resources"), fields.pop("resources", {}))
@@ -230,12 +230,12 @@ class _Builder(NamedTuple):
     def _with_variables(self, job: Job[Any], command: str, meaning: Mapping[str, Word]) -> Job[Any]:
         torch = job._spec.program.toolkit == "pytorch"
         job = job.with_environment_variables(bindings.given_variables(command, meaning, torch))
-        written, path, reader = {}, (*_BODY, "environmentVariables"), job
+        written, path, before = {}, (*_BODY, "environmentVariables"), job
         for name, value in self.fields.pop("environmentVariables", {}).items():
             key = self.key(key_of("environmentVariables", name))
-            if is_ours(reader, name):
+            if is_ours(before, name):
                 continue
-            if not can_set(reader, name):
+            if not can_set(before, name):
                 self.kept.field((*path, name), value, required=not name.isidentifier())
                 continue
             if bindings.BINDING.search(value):

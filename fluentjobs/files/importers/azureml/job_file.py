@@ -46,8 +46,10 @@ def read(data: dict[str, Any], source: Source) -> Job[Any]:
     if distribution := fields.get("distribution"):
         distribution["distributionType"] = _DISTRIBUTIONS[distribution.pop("type")]
     if identity := fields.get("identity"):
-        identity["identityType"] = IDENTITIES.get(identity.pop("type"), "Managed")
+        kinds = {**IDENTITIES, "amltoken": "AMLToken", "managed_identity": "Managed"}
+        identity["identityType"] = kinds[identity.pop("type")]
         if "msiResourceId" in identity:
+            one_of(identity, ["resourceId", "msiResourceId"], "identity")
             identity["resourceId"] = identity.pop("msiResourceId")
     if isinstance(fields.get("resources", {}).get("dockerArgs"), list):
         fields["resources"]["dockerArgsList"] = fields["resources"].pop("dockerArgs")

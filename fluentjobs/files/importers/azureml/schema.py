@@ -177,7 +177,9 @@ def _file_input(value: Any, key: str) -> Any:
     return entry
 
 
-_MANAGED: dict[str, Shape] = dict.fromkeys(("client_id", "object_id", "msi_resource_id"), text)
+_MANAGED: dict[str, Shape] = dict.fromkeys(
+    ("client_id", "object_id", "resource_id", "msi_resource_id"), text
+)
 FILE: dict[str, Shape] = {
     **dict.fromkeys(("command", "code", "compute", "name", "description"), text),
     **dict.fromkeys(("display_name", "experiment_name", "parent_job_name"), text),
@@ -188,7 +190,10 @@ FILE: dict[str, Shape] = {
     ),
     "identity": _tagged(
         "type",
-        {"aml_token": {}, "user_identity": {}, "managed": _MANAGED, "managed_identity": _MANAGED},
+        {
+            **dict.fromkeys(("aml_token", "amltoken", "user_identity"), _IDENTITIES["AMLToken"]),
+            **dict.fromkeys(("managed", "managed_identity"), _MANAGED),
+        },
     ),
     "inputs": each(_file_input),
     "outputs": each(

@@ -163,15 +163,15 @@ def _with_environment(
         by_name(fields.get(name, ()), "name", key_of(key, name))
         for name in ("environmentVariables", "secrets")
     )
-    reserved, unreadable = {}, {}
+    reserved, unreadable, before = {}, {}, job
     for name, (entry, place) in plain.items():
         value = required(entry, "value", place)
         word = _expansion(value)
-        if is_ours(job, name):
+        if is_ours(before, name):
             continue
         if _holds_dollar(word) or not (name.isascii() and name.isidentifier()):
             unreadable[name] = value
-        elif can_set(job, name):
+        elif can_set(before, name):
             job = with_variable(job, name, word, source, place)
         else:
             reserved[name] = value

@@ -92,12 +92,12 @@ def attach(start: WithToolType, pools: dict[RoleName, Pool], *, expands: bool) -
                 if pool.software.args != software.args:
                     stage = getattr(stage, f"with_{role}_args")(*words(pool.software.args))
         else:
-            stage = stage.with_command(*command, *args)
+            stage = stage.with_command(*command)
         if servers := pools.get("parameter_server"):
             workers = 1 + (pools["worker"].replicas if "worker" in pools else 0)
             stage = stage.with_worker_count(workers).with_parameter_server_count(servers.replicas)
         job: Job[Any] = stage.attach().with_package_uris(*software.packages)
-        return job
+        return job if software.module else job.with_extra_args(*args)
 
 
 def with_images(job: Job[Any], pools: dict[RoleName, Pool], source: Source, kept: Kept) -> Job[Any]:
@@ -131,7 +131,9 @@ def with_sizes(job: Job[Any], pools: dict[RoleName, Pool], source: Source) -> Si
     for role, pool in pools.items():
         if PLACEHOLDER.search(pool.machine or ""):
             source.warn(pool.keys["machine"], f"{pool.machine} is a placeholder. Fill it in.")
-        elif pool.machine:
+        elif not pool.machine:
+            source.warn(pool.keys["machine"], "it is missing, so the smallest that fits is used.")
+        else:
             with at(pool.keys["machine"]):
                 job = job.with_machine_type(google=pool.machine, role=None if alike else role)
     master = pools["master"]

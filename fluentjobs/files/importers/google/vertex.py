@@ -27,7 +27,6 @@ from fluentjobs.files.importers.shapes import (
     unsupported,
 )
 from fluentjobs.files.importers.source import (
-    OUR_VARIABLES,
     Kept,
     Source,
     at,
@@ -36,6 +35,7 @@ from fluentjobs.files.importers.source import (
     is_ours,
     with_variable,
 )
+from fluentjobs.launch.variables import RUN_ID
 from fluentjobs.model.spec import RoleName
 from fluentjobs.stages.job import Job
 
@@ -128,7 +128,10 @@ def read(data: dict[str, Any], source: Source) -> Job[Any]:
         body = conform(_JOB, data, "", snake_case=True)
         key, spec = "jobSpec", required(body, "jobSpec", "")
     else:
-        key, body, spec = "", {}, conform(_SPEC, data, "", snake_case=True)
+        # What gcloud takes as flags is sometimes written beside the pools.
+        flags = {name: _JOB[name] for name in ("displayName", "labels", "encryptionSpec")}
+        key, spec = "", conform(_SPEC | flags, data, "", snake_case=True)
+        body = {name: spec.pop(name) for name in flags if name in spec}
     kept = Kept("vertex")
     listed, place = required(spec, "workerPoolSpecs", key), key_of(key, "workerPoolSpecs")
     pools = _pools(listed, place, source, kept)
@@ -176,7 +179,7 @@ def _pools(
             for start in fields.keys() & _STARTS:
                 if "env" in fields[start]:
                     entries = fields[start]["env"]
-                    fields[start]["env"] = [e for e in entries if e["name"] not in OUR_VARIABLES]
+                    fields[start]["env"] = [e for e in entries if e["name"] != RUN_ID]
     kept.fact("pools", others, required=True)
     return pools
 
@@ -243,12 +246,12 @@ def _with_sizes(
 
 def _with_environment(job: Job[Any], master: Pool, source: Source, kept: Kept) -> Job[Any]:
     defined: set[str] = set()
-    reserved = {}
+    reserved, before = {}, job
     for index, (name, value) in enumerate(master.software.environment):
         key = f"{master.keys['software']}.env[{index}]"
-        if is_ours(job, name):
+        if is_ours(before, name):
             continue
-        if can_set(job, name) or not (name.isascii() and name.isidentifier()):
+        if can_set(before, name) or not (name.isascii() and name.isidentifier()):
             job = with_variable(job, name, expansion(value, defined), source, key)
         else:
             reserved[name] = value

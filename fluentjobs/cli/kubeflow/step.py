@@ -1,0 +1,61 @@
+"""The pipeline step that this process is an attempt of, as far as its own pod tells."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+from typing import Any
+
+from fluentjobs.backends.kubernetes.backend import ClusterChoice
+from fluentjobs.backends.kubernetes.cluster import Cluster
+from fluentjobs.backends.kubernetes.kinds import PODS
+from fluentjobs.backends.remote import dig
+from fluentjobs.cli import console
+from fluentjobs.errors import BackendError
+from fluentjobs.runs.patience import until
+
+_NODE_NAME = "workflows.argoproj.io/node-name"
+
+
+def identity(given: str) -> str | None:
+    """Text that stays the same when the step is retried. None outside a pipeline."""
+    if given and "{{" not in given:  # Not every backend of Kubeflow's fills in its placeholders.
+        return given
+    pod, problem = _own_pod(), f"its pod has no annotation {_NODE_NAME}"
+    if not (pod or given):
+        return None
+    try:
+        if node := pod and dig(_read(pod, 30), "metadata", "annotations", _NODE_NAME):
+            return re.sub(r"\(\d+\)", "", node)  # Argo numbers the attempts.
+    except BackendError as error:
+        problem = str(error).rstrip(".")
+    console.say(
+        "warning: a retry in another pod will start another job, for this step cannot tell its "
+        f"name: {problem if pod else 'KFP_POD_NAME is unset'}. Give it a job_id."
+    )
+    return pod
+
+
+def is_evicted() -> bool:
+    """Whether the cluster is taking the pod away, while the pipeline goes on."""
+    pod = _own_pod()
+    try:  # What is left of the grace period must do for cancelling the job.
+        conditions = pod and dig(_read(pod, 3), "status", "conditions")
+    except BackendError:
+        return False
+    return any(
+        (each.get("type"), each.get("status")) == ("DisruptionTarget", "True")
+        for each in conditions or ()
+    )
+
+
+def _own_pod() -> str | None:
+    name = os.environ.get("KFP_POD_NAME", "")
+    return name if re.fullmatch(r"[\w.-]+", name) else None
+
+
+def _read(pod: str, seconds: float) -> dict[str, Any]:
+    cluster = Cluster(ClusterChoice(namespace=os.environ.get("KFP_NAMESPACE") or None))
+    with until(time.monotonic() + seconds):
+        return cluster.service.get(cluster.url(f"{PODS}/{pod}"))
