@@ -198,12 +198,13 @@ ECHOES = {
         ("[" * 10**5, "nested more than 64"),
         ("a: " + "[" * 100, "nested more than 64"),
         ("[" + "1," * 200_001 + "1]", "more than 200,000 values"),
+        ('{"fluentjobs": [' + '",",' * 2_000_001, "more than 2,000,000 values"),
         (BOMB, "aliases written out"),
         ("a: &a [*a]", "no complete anchor"),
         (json.dumps(ECHOES), "longer than a process"),
         ("command: !!python/object/apply:os.mkdir [ran]", "tag"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_what_is_no_job_is_refused(content, cause):
     assert cause in refusal(content).cause

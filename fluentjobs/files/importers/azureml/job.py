@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from fluentjobs.backends.azureml import bindings
 from fluentjobs.backends.azureml.render import FINGERPRINT
-from fluentjobs.files.documents import LARGEST, key_of
+from fluentjobs.files.documents import key_of
 from fluentjobs.files.importers.shapes import PLACEHOLDER, Fault
 from fluentjobs.files.importers.shell_text import check_for_bash
 from fluentjobs.files.importers.source import (
@@ -29,6 +29,7 @@ from fluentjobs.stages.job import Job
 from fluentjobs.stages.start import WithToolType
 
 _BODY = ("properties",)
+_LONGEST = 128 * 2**10  # What Linux allows one argument or variable.
 _OTHER_KINDS = ("pipeline", "sweep", "spark", "automl", "parallel", "import", "commandComponent")
 _PRIORITIES: dict[str, Priority] = {"1": "low", "2": "normal", "3": "high"}
 _USES_OUTPUTS_FOLDER = re.compile(r"""(?<![^\s=>"'])(?:\./)?outputs(?![^/\s"';])""")
@@ -115,13 +116,13 @@ class _Builder(NamedTuple):
         return places
 
     def _check_bindings(self, text: str, meaning: Mapping[str, Word], key: str) -> None:
-        size = 0
+        size = len(text)
         for name in map(str.strip, bindings.BINDING.findall(text)):
             if name not in meaning:
                 cause = f"${{{{{name[:80]}}}}} is no input or output that the job gives."
                 raise Fault(key, cause + checks.closest(name[:80], meaning))
             size += len(value) if isinstance(value := meaning[name], str) else 0
-        if size > LARGEST // 32:
+        if size > _LONGEST:
             raise Fault(key, "with its inputs written in, it is longer than a process can receive.")
 
     def _shell_text(self, command: str, meaning: Mapping[str, Word]) -> str:
