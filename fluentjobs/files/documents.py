@@ -31,6 +31,11 @@ _TAG = "tag:yaml.org,2002:"
 _INTEGER = re.compile(r"[-+]?(?:0|[1-9][0-9]{0,99})")
 _DECIMAL = re.compile(r"[-+]?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _TOO_DEEP = f"it is nested more than {DEEPEST} deep, which no job is."
+# Causes of broken YAML that an editor does not show.
+_UNSEEN = {
+    rb"(?m)^ *\t": " A line is indented with a tab. Use spaces.",
+    rb"\xc2\xa0": " It holds a no-break space. Use a plain one.",
+}
 _NOT_TEXT = "it is not text in UTF-8 or UTF-16. Save it as UTF-8."
 
 
@@ -65,7 +70,7 @@ def parse(content: bytes, file: str) -> Any:
         raise JobFileError(file, None, _NOT_TEXT) from None
     except json.JSONDecodeError as error:
         # YAML would read much broken JSON, as something that its author did not mean.
-        if re.match(r'\s*\{\s*["/]', error.doc):
+        if re.match(r'\s*(/[/*]|\{\s*["/])', error.doc):
             cause = f"it is not valid JSON at line {error.lineno}, column {error.colno}"
             raise JobFileError(file, None, f"{cause}: {error.msg}.") from None
     try:
@@ -74,7 +79,8 @@ def parse(content: bytes, file: str) -> Any:
         mark = error.problem_mark
         place = f" at line {mark.line + 1}, column {mark.column + 1}" if mark else ""
         problem = ", ".join(filter(None, [error.context, error.problem]))
-        raise JobFileError(file, None, f"it is not valid YAML{place}: {problem}.") from None
+        hints = "".join(hint for sign, hint in _UNSEEN.items() if re.search(sign, content))
+        raise JobFileError(file, None, f"it is not valid YAML{place}: {problem}.{hints}") from None
     except (yaml.YAMLError, ValueError):
         raise JobFileError(file, None, _NOT_TEXT) from None
 

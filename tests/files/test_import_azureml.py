@@ -250,6 +250,13 @@ def test_the_vendors_rest_example_and_a_body_of_ours():
             assert plain(back) == plain(written)
 
 
+def test_variables_that_only_the_service_has_go_back_to_it():
+    command = "a $AZ_BATCHAI_MPI_MASTER_NODE"
+    assert load(command=command).render(AZURE_ML).body["properties"]["command"] == command
+    with pytest.raises(fj.UnsupportedError, match="AZ_BATCHAI_MPI_MASTER_NODE"):
+        load(command=command).render()
+
+
 def test_a_changed_job_gets_a_script_and_keeps_its_inputs():
     inputs = {"d": {"path": "azureml:set:1", "mode": "download"}, "n": 2}
     job = load(command="a ${{inputs.d}} ${{inputs.n}}", inputs=inputs)

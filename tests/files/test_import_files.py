@@ -190,6 +190,9 @@ ECHOES = {
     [
         ("", "holds no job"),
         ("[1]", "holds no job"),
+        ("a:\n\tb: 1", "indented with a tab"),
+        ("a:\u00a01\nb: 2", "no-break space"),
+        ('// a job\n{"a": 1}', "not valid JSON at line 1"),
         ("kind: Pod", "not a saved job, nor"),
         ("a: 1\n---\nb: 2", "2 YAML documents"),
         ("command: größe".encode("cp1252"), "not text in UTF-8"),
@@ -204,11 +207,17 @@ ECHOES = {
         (json.dumps(ECHOES), "longer than a process"),
         ("command: !!python/object/apply:os.mkdir [ran]", "tag"),
     ],
-    ids=range(15),
+    ids=range(18),
 )
 def test_what_is_no_job_is_refused(content, cause):
     assert cause in refusal(content).cause
     assert not Path("ran").exists()
+
+
+@pytest.mark.parametrize(("text", "doubt"), [("a\u00a0b", "no-break"), ("source a", "needs bash")])
+def test_doubtful_shell_text_is_a_warning(text, doubt):
+    with pytest.warns(UserWarning, match=f"job.txt: command: .*{doubt}"):
+        load(FILES["azureml"].replace("größe", text))
 
 
 def test_a_missing_file_and_a_folder():

@@ -30,7 +30,8 @@ def call(startup: Startup, file: dict[str, Any], carries: Callable[[str], bool])
         or spec.preparation not in ((), (ShellText(bindings.OUTPUTS_FOLDER),))
         or spec.requirements_file
         or spec.file_outputs
-        or plan.batch_ai
+        or spec.mounts
+        or spec.mount_root
         or (plan.kind == "single" and spec.node_count not in (1, file.get("undistributedNodes")))
         or not _has_same_places(spec, file, meaning)
     ):
@@ -47,6 +48,7 @@ def call(startup: Startup, file: dict[str, Any], carries: Callable[[str], bool])
             environment[name] = value
         elif given.get(name) != value:
             return None
+    startup.provide(plan.reads)  # The service has some of Batch AI's variables too.
     return Call(command, environment)
 
 

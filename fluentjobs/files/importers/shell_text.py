@@ -1,4 +1,4 @@
-"""Azure's services gave a job's shell text to bash, where other backends give it to `sh`."""
+"""Doubts about a file's shell text. Azure gives it to bash, and other backends to `sh`."""
 
 from __future__ import annotations
 
@@ -12,7 +12,9 @@ _ONLY_BASH = re.compile(
 )
 
 
-def check_for_bash(text: str, source: Source, key: str) -> None:
+def warn_of_doubts(text: str, source: Source, key: str) -> None:
+    if "\xa0" in ShellText(text).unquoted():
+        source.warn(key, "it holds a no-break space, at which a shell does not part words.")
     if found := _ONLY_BASH.search(" ".join(ShellText(text).unquoted().replace("\n", ";").split())):
         source.warn(
             key,

@@ -12,7 +12,7 @@ from fluentjobs.backends.azureml import bindings
 from fluentjobs.backends.azureml.render import FINGERPRINT
 from fluentjobs.files.documents import key_of
 from fluentjobs.files.importers.shapes import PLACEHOLDER, Fault
-from fluentjobs.files.importers.shell_text import check_for_bash
+from fluentjobs.files.importers.shell_text import warn_of_doubts
 from fluentjobs.files.importers.source import (
     Kept,
     Source,
@@ -129,7 +129,7 @@ class _Builder(NamedTuple):
         key = self.key("command")
         self._check_bindings(bindings.required_part(command, meaning), meaning, key)
         text = bindings.shell_text(command, meaning)
-        check_for_bash(text, self.source, key)
+        warn_of_doubts(text, self.source, key)
         return text
 
     def _attach(self, start: WithToolType, text: str) -> Job[Any]:

@@ -10,7 +10,7 @@ from fluentjobs.files.documents import key_of
 from fluentjobs.files.importers.batchai import schema, toolkits
 from fluentjobs.files.importers.batchai.mounts import secret, with_mounts
 from fluentjobs.files.importers.shapes import Fault, conform, one_of, required
-from fluentjobs.files.importers.shell_text import check_for_bash
+from fluentjobs.files.importers.shell_text import warn_of_doubts
 from fluentjobs.files.importers.source import (
     Kept,
     Source,
@@ -85,7 +85,7 @@ def _review_shell_text(fields: dict[str, Any], name: str, key: str, source: Sour
     block = fields.get(name, {})
     for field in [field for field in block if "commandline" in field.lower()]:
         place = key_of(key_of(key, name), field)
-        check_for_bash(block[field], source, place)
+        warn_of_doubts(block[field], source, place)
         unknown = {match[2] for match in _DIRECTORY.finditer(block[field])} - {*declared}
         for variable in sorted(unknown):
             hint = closest(variable, [n for n in declared if n and n[:13] == variable[:13]])
