@@ -62,7 +62,7 @@ def parse(content: bytes, file: str) -> Any:
         largest, most = saved.LARGEST, saved.MOST_VALUES
     if len(content) > largest:
         raise JobFileError(file, None, f"it is larger than {largest >> 20} MiB, which no job is.")
-    if largest > LARGEST and _has_more_values(content, most):  # Parsing so much takes seconds.
+    if largest > LARGEST and saved.most_values(content) > most:  # Parsing so much takes seconds.
         raise JobFileError(file, None, f"it holds more than {most:,} values.")
     try:
         return _from_json(content, file, most)
@@ -110,16 +110,6 @@ def key_of(parent: str, step: str | int) -> str:
         return f"{parent}[{step}]"
     shown = step if step.isprintable() and 0 < len(step) <= 80 else ascii(step[:80])
     return f"{parent}.{shown}" if parent else shown
-
-
-def _has_more_values(content: bytes, most: int) -> bool:
-    """Judged by the commas outside JSON's strings. A value and its key have four quotes at most."""
-    if content.count(b",") <= most:
-        return False
-    unescaped = content.replace(b"\\\\", b"").replace(b'\\"', b"")
-    if unescaped.count(b'"') > 4 * most:
-        return True
-    return b"".join(unescaped.split(b'"')[::2]).count(b",") > most
 
 
 class _Pairs(tuple[tuple[str, Any], ...]):
