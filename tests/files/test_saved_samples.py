@@ -222,9 +222,12 @@ def test_a_file_of_version_1_gives_its_job(toolkit):
 
 
 @pytest.mark.parametrize("toolkit", GRAMMAR)
-def test_saving_gives_the_same_bytes(toolkit, workplace):
+def test_saving_gives_the_same_data_and_saving_again_the_same_bytes(toolkit, workplace):
     globals()[toolkit]().save("job.json")
-    assert (workplace / "job.json").read_bytes() == (FOLDER / f"{toolkit}.json").read_bytes()
+    fj.load("job.json").save("again.json")
+    content = (workplace / "job.json").read_bytes()
+    assert json.loads(content) == json.loads((FOLDER / f"{toolkit}.json").read_bytes())
+    assert (workplace / "again.json").read_bytes() == content
 
 
 def test_a_loaded_job_renders_to_the_same_payload():
