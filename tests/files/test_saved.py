@@ -61,6 +61,17 @@ def test_building_and_printing_load_no_other_library():
     assert set(names) <= {"attr", "attrs", "fluentjobs", "typing_extensions"}
 
 
+def test_keywords_fill_in_only_what_a_saved_job_lacks():
+    first = JOB.with_name("first").with_container_image("own")
+    JOB.after(first).save("job.json")
+    packages = ["gs://b/p.tar.gz"]
+    assert fj.load("job.json", name="other", image="given", package_uris=packages) == (
+        JOB.after(first.with_package_uris(*packages))
+        .with_container_image("given")
+        .with_package_uris(*packages)
+    )
+
+
 # Secrets
 
 HELD = (

@@ -8,7 +8,7 @@ from support import BATCH_AI, ROOT, write
 from support.clouds import GOOGLE, WORKSPACE
 
 import fluentjobs as fj
-from fluentjobs.files.targets import KINDS, target
+from fluentjobs.files.targets import KINDS
 
 SAMPLE = ROOT / "tests/data/targets-1.toml"
 VERTEX = '[targets.a]\nbackend = "vertex"\nproject = "p"\n'
@@ -51,7 +51,7 @@ def test_the_stored_sample_gives_each_backend():
             mpi_launcher="srun --mpi=pmix",
         ),
     }
-    assert {name: target(name, SAMPLE) for name in expected} == expected
+    assert {name: fj.target(name, SAMPLE) for name in expected} == expected
 
 
 def test_every_argument_of_every_backend_can_be_written_down():
@@ -72,20 +72,20 @@ def test_the_variable_or_else_the_folder_and_then_the_user_name_the_file(config,
         return f'[targets.{name}]\nbackend = "slurm"\npartition = "{partition}"\n'
 
     with pytest.raises(fj.JobFileError, match=r"fluentjobs\.toml: there is no such file, nor /"):
-        target("a")
+        fj.target("a")
     write(config, slurm("a", "user") + slurm("b", "user"))
     write("fluentjobs.toml", slurm("a", "folder"))
-    assert (target("a").partition, target("b").partition) == ("folder", "user")
+    assert (fj.target("a").partition, fj.target("b").partition) == ("folder", "user")
     with pytest.raises(fj.JobFileError, match="The targets are 'a', 'b'"):
-        target("other")
+        fj.target("other")
     monkeypatch.setenv("FLUENTJOBS_TARGETS", str(write("named.toml", slurm("a", "named"))))
-    assert target("a").partition == "named"
-    assert target("a", "fluentjobs.toml").partition == "folder"
+    assert fj.target("a").partition == "named"
+    assert fj.target("a", "fluentjobs.toml").partition == "folder"
 
 
 def test_a_file_from_windows_is_read():
     Path("t.toml").write_bytes(b"\xef\xbb\xbf" + SAMPLE.read_bytes().replace(b"\n", b"\r\n"))
-    assert target("hpc", "t.toml") == target("hpc", SAMPLE)
+    assert fj.target("hpc", "t.toml") == fj.target("hpc", SAMPLE)
 
 
 @pytest.mark.parametrize(
@@ -113,6 +113,6 @@ def test_a_file_from_windows_is_read():
 def test_a_mistake_is_named_by_file_key_and_cause(content, key, cause):
     Path("t.toml").write_bytes(content if isinstance(content, bytes) else content.encode())
     with pytest.raises(fj.JobFileError) as caught:
-        target("a", "t.toml")
+        fj.target("a", "t.toml")
     assert (caught.value.file, caught.value.key) == ("t.toml", key)
     assert cause in caught.value.cause
