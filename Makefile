@@ -10,7 +10,7 @@ test: .venv/ready
 	$(ISOLATED) .venv/bin/python -m pytest -n 2 --ignore tests/engines --ignore tests/legacy
 
 # This environment has Open MPI where the other has MPICH, so the MPI tests run in both.
-test-engines: .venv-engines/ready .venv-demo/ready .venv/ready .venv-wheels/ready
+test-engines: .venv-engines/ready .venv-demo/ready .venv/ready .venv-wheels/ready .venv-kfp/ready
 	sh scripts/install-servers
 	$(ISOLATED) .venv-engines/bin/python -m pytest tests/engines tests/local/test_mpi.py
 
