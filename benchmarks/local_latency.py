@@ -34,9 +34,5 @@ def main() -> None:
                 times[name].append(time.perf_counter() - start)
     medians = {name: statistics.median(samples) for name, samples in times.items()}
     for name, samples in times.items():
-        print(f"{name:<12} median {medians[name]:.3f} s, first {samples[0]:.3f} s")
-    print(f"ratio        {medians['submitit'] / medians['fluentjobs']:.1f}")
-
-
-if __name__ == "__main__":
-    main()
+        print(f"  {name:<11}median {medians[name]:.3f} s, first {samples[0]:.3f} s")
+    print(f"  {medians['submitit'] / medians['fluentjobs']:.1f} times as fast")

@@ -6,7 +6,6 @@ import json
 import os
 import re
 from functools import cache
-from hashlib import sha256
 from typing import Any, NamedTuple
 
 from attrs import asdict, has
@@ -18,7 +17,9 @@ _canonical = json.JSONEncoder(sort_keys=True, check_circular=False).encode
 
 
 def digest(text: str) -> str:
-    return sha256(text.encode()).hexdigest()
+    import hashlib
+
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 class IdRule(NamedTuple):

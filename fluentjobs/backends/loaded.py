@@ -21,11 +21,14 @@ def note_target(review: Review, what: str, written: str | None, given: str) -> N
 def finish(review: Review, body: dict[str, Any], *mappings: str) -> dict[str, Any]:
     """As `review.overridden`, less what the overrides only had to tell the renderer."""
     merged = review.overridden(body, *mappings)
-    return {key: value for key, value in merged.items() if key != IMPORTED}
+    merged.pop(IMPORTED, None)
+    return merged
 
 
 def refuse_submitters_files(spec: JobSpec, review: Review) -> None:
     """For a backend that cannot see the submitter's disk, from which az would have uploaded."""
+    if not spec.overrides:
+        return
     file = imported(spec.overrides, "azureml")
     for id, source in spec.inputs.items():
         if not is_uri(source.path) and source.path == file.get("inputs", {}).get(id, {}).get("uri"):

@@ -47,6 +47,7 @@ class Startup(Surroundings):
         self.store: str | None = None  # Keeps a file output: see `results.keeping`.
         # For a renderer that wraps another: which text passes through its layer unchanged.
         self.carries: Callable[[str], bool] = lambda _: True
+        self._nodes: dict[str, list[str]] = {}
         interpreter = spec.program.interpreter
         self.python = shell.text(path_word(interpreter)) if interpreter else "python"
 
@@ -129,6 +130,11 @@ class Startup(Surroundings):
 
     def node(self, role: Role) -> list[str]:
         """The lines of a container that is a whole node, from its preparation on."""
+        if role.name not in self._nodes:  # Google's master and workers may share a role.
+            self._nodes[role.name] = self._node(role)
+        return self._nodes[role.name]
+
+    def _node(self, role: Role) -> list[str]:
         plan, preparation = self.plan, self.preparation()
         lines = [f"{preparation} || exit"] if preparation else []
         process = self.process(role)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from fluentjobs.errors import UnsupportedError
@@ -12,6 +11,8 @@ from fluentjobs.model.overrides import merge, outline
 from fluentjobs.model.spec import JobSpec
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from fluentjobs.backends.code import Listing
 
 # Each optional field of JobSpec, and the call that sets it.
@@ -96,7 +97,11 @@ WITHOUT_PODS: Rules = {
 
 def present(fields: dict[str, Any]) -> dict[str, Any]:
     """The fields of a body that have a value."""
-    return {key: value for key, value in fields.items() if value is not None}
+    kept = {}
+    for key, value in fields.items():  # Quicker than a comprehension, before Python 3.12.
+        if value is not None:
+            kept[key] = value
+    return kept
 
 
 class Review:

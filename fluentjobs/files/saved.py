@@ -128,7 +128,7 @@ class _Ledger:
 
     def __init__(self) -> None:
         # For the job, and for the definition that is open: the key that set each field or entry.
-        self._scopes: list[dict[tuple[str, str | int], Key]] = [{}]
+        self._scopes: list[dict[tuple[str, object], Key]] = [{}]
 
     def enter(self, call: Call, before: Step, after: Step) -> None:
         if call.method == "attach" and after is not before:
@@ -137,9 +137,9 @@ class _Ledger:
         else:
             steps = list(_since(before, after))
         for _, field, entry, _ in steps:
-            if entry == OPEN:
+            if entry is OPEN:
                 self._scopes.append({})
-            elif entry != EXTEND:
+            elif entry is not EXTEND:
                 other = self._scopes[-1].setdefault((field, entry), call.key)
                 if other != call.key:
                     cause = f"it sets what {_shown(other)} has set already. Keep one."

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable
 from fluentjobs.errors import DefinitionError, UnsupportedError
 from fluentjobs.launch import shell, variables
 from fluentjobs.launch.variables import input_name, name_of, output_name, referenced
-from fluentjobs.model.arguments import Reference, Variable, Word
+from fluentjobs.model.arguments import Variable, Word
 from fluentjobs.model.checks import closest
 from fluentjobs.model.program import Argv
 from fluentjobs.model.shell_text import ShellText
@@ -54,7 +54,7 @@ def _data_variables(spec: JobSpec) -> list[str]:
 
 def check_declared(spec: JobSpec, read: Iterable[Variable]) -> None:
     """Every input and output that the job reads must be declared."""
-    outputs = {**spec.outputs, **spec.file_outputs}
+    outputs = {**spec.outputs, **spec.file_outputs} if spec.file_outputs else spec.outputs
     for variable in read:
         id, is_input, any_case = variable.name, variable.kind == "input_path", False
         if variable.kind == "env":
@@ -127,18 +127,21 @@ def secret_variables(spec: JobSpec, derived: dict[str, Word]) -> set[str]:
 
 def check_argv(argv: Argv, secret: Collection[str]) -> None:
     for position, word in enumerate(argv, 1):
-        if isinstance(word, Reference):
+        if isinstance(word, str):
+            continue
+        if isinstance(word, ShellText):
+            if position < len(argv) and not word.is_simple():
+                raise DefinitionError(
+                    f"Arguments cannot be added after the shell text {word.text!r}, which is more "
+                    "than one plain command. Write them into the text, where they belong."
+                )
+        elif secret:
             for variable in referenced(word):
                 if variable.kind == "env" and variable.name in secret:
                     raise DefinitionError(
                         f"{variable!r} would put a secret among a process's arguments, which "
                         "anyone on the node can list. Read the variable in the program instead."
                     )
-        elif isinstance(word, ShellText) and position < len(argv) and not word.is_simple():
-            raise DefinitionError(
-                f"Arguments cannot be added after the shell text {word.text!r}, which is more than "
-                "one plain command. Write them into the text, where they belong."
-            )
 
 
 def check_no_mpi_launcher(command: Argv) -> None:

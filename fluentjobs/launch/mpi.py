@@ -17,7 +17,7 @@ from fluentjobs.model.shell_text import ShellText
 _PYTHON = r"(?:\S*/)?python[\d.]*"
 _FLAG = r"-[uOBEsIqb]+"
 # A Python at the start of a command, with its flags, that goes on to a script, -m or -c.
-_PYTHON_CALL = re.compile(
+_PYTHON_CALL = (
     rf"(?:^|[;&|\n])\s*(?:exec +|env +|\w+=\S* +)*({_PYTHON})(?: +{_FLAG})*(?= +(?:-[mc] |[^-\s<]))"
 )
 
@@ -30,7 +30,7 @@ def python_of(command: Argv) -> str | None:
     """The interpreter that a command starts, where that is plain to see."""
     first = command[0]
     if isinstance(first, ShellText):
-        call = _PYTHON_CALL.search(first.unquoted())
+        call = re.search(_PYTHON_CALL, first.unquoted())
         word = first.text[call.start(1) : call.end(1)] if call else ""
         return word if word and quote(word) == word else None
     return first if isinstance(first, str) and is_python(first) else None
@@ -49,7 +49,7 @@ def aborting(argv: Argv, *, python: bool) -> Argv:
     if isinstance(first, ShellText):
         line = first.text
         if "<<" not in line:  # What stands in a here-document is not a command.
-            for call in reversed(list(_PYTHON_CALL.finditer(first.unquoted()))):
+            for call in reversed(list(re.finditer(_PYTHON_CALL, first.unquoted()))):
                 guard = _guard(first.text[call.start(1) : call.end(1)])
                 line = f"{line[: call.end()]} {guard}{line[call.end() :]}"
         return (ShellText(line), *argv[1:])

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from fluentjobs.errors import DefinitionError
 from fluentjobs.launch import consistency, variables
-from fluentjobs.model.arguments import Reference, Word, join, parts, path_word
+from fluentjobs.model.arguments import Reference, Variable, Word, join, parts, path_word
 from fluentjobs.model.program import Argv, Program
 from fluentjobs.model.shell_text import ShellText
 from fluentjobs.model.spec import JobSpec, RoleName
@@ -101,12 +101,14 @@ def make_plan(spec: JobSpec, python: str = "python", *, job_dir_flag: bool = Tru
     derived: dict[str, Word] = {}
     reads: tuple[str, ...] = ()
     if expanding:
-        read = [variable for word in expanding for variable in variables.referenced(word)]
+        read: list[Variable] = []
+        for word in expanding:
+            read += variables.referenced(word)
         consistency.check_declared(spec, read)
         reads = tuple(dict.fromkeys(map(variables.name_of, read)))
         if derived := consistency.derived_in_order(spec):
             literal = {name: value for name, value in literal.items() if name not in derived}
-        secret = consistency.secret_variables(spec, derived)
+        secret = consistency.secret_variables(spec, derived) if spec.secrets else ()
         for role in roles:
             consistency.check_argv(role.argv, secret)
     if kind == "mpi" and program.command:
@@ -195,7 +197,7 @@ def _expects_batch_ai(
         or spec.mounts
         or spec.mount_root
         or "AZ_BATCHAI_" in (spec.std_out_err_path_prefix or "")
-        or (reads and any(name.startswith("AZ_BATCH") for name in reads))
+        or " AZ_BATCH" in " ".join(("", *reads))
     )
 
 

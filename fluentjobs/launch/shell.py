@@ -27,8 +27,9 @@ def quote(text: str) -> str:
     `$$`, `$(` and `{{` are parted by empty quotes: kubelets and template engines read them, and
     not all have an escape. Nor does a line start with `#`, which sbatch might take for a directive.
     """
-    quoted = shlex.quote(text)
-    return quoted if quoted is text else re.sub(_TEMPLATE_MARK, r"\g<0>''", quoted)
+    if text and _BARE.fullmatch(text):
+        return text
+    return re.sub(_TEMPLATE_MARK, r"\g<0>''", shlex.quote(text))
 
 
 def required(variable: Variable) -> str:
@@ -44,6 +45,9 @@ def resolve(word: Word, known: Mapping[str, str]) -> Word:
     """The word with each variable whose value is known put in."""
     if isinstance(word, str):
         return word
+    first, *rest = parts(word)
+    if not rest and isinstance(first, Variable):
+        return known.get(name_of(first), word)
     return join(
         [part if isinstance(part, str) else known.get(name_of(part), part) for part in parts(word)]
     )
@@ -64,7 +68,7 @@ def text(word: Word | ShellText, spell: Spelling = required) -> str:
 def arguments(argv: Argv, spell: Spelling = required) -> str:
     if are_bare(argv):
         return " ".join(argv)
-    return " ".join([text(word, spell) for word in argv])
+    return " ".join([quote(w) if isinstance(w, str) else text(w, spell) for w in argv])
 
 
 def are_bare(argv: Argv) -> TypeGuard[tuple[str, ...]]:

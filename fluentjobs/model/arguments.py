@@ -6,7 +6,6 @@ import os
 import re
 from collections.abc import Iterable
 from numbers import Integral, Real
-from pathlib import PurePath
 from typing import TYPE_CHECKING, Literal, NamedTuple, NoReturn, TypeAlias
 
 from attrs import frozen
@@ -158,6 +157,8 @@ def word(setting: str, item: object) -> Word:
         if isinstance(item, (float, Real)):
             return str(item)
     if isinstance(item, os.PathLike):
+        from pathlib import PurePath
+
         return checks.text(
             setting, item.as_posix() if isinstance(item, PurePath) else os.fspath(item)
         )

@@ -6,16 +6,11 @@ or mapping, so that a later call replaces just that item.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Mapping
 from typing import Any, TypeAlias
 
-from attrs import Factory, frozen
-
 from fluentjobs.model import checks
 from fluentjobs.model.json_data import copy_json
-from fluentjobs.model.secrets import Secret
-from fluentjobs.model.sizes import Amount, Gpu
 
 Entries: TypeAlias = Mapping[str, Any]
 
@@ -23,26 +18,9 @@ _MAPPINGS = ("requests", "limits", "labels", "annotations", "nodeSelector")
 DNS_LABEL = "[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?"
 _SUBDOMAIN = rf"(?=[^/]{{1,253}}(/|$)){DNS_LABEL}(\.{DNS_LABEL})*"
 _VALUE = r"[A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?"
-KEY = re.compile(rf"({_SUBDOMAIN}/)?{_VALUE}", re.ASCII)
-VALUE = re.compile(f"({_VALUE})?", re.ASCII)
+KEY = rf"({_SUBDOMAIN}/)?{_VALUE}"
+VALUE = f"({_VALUE})?"
 LABEL_RULE = "up to 63 letters, digits, '-', '_' and '.', with a letter or digit at both ends"
-
-
-@frozen(kw_only=True)
-class Helper:
-    """A sidecar or an init container."""
-
-    name: str
-    image: str
-    command: tuple[str, ...] = ()
-    args: tuple[str, ...] = ()
-    mirrors_mounts: bool = False
-    environment: Mapping[str, str | Secret] = Factory(dict)
-    cpu: Amount | None = None
-    memory: Amount | None = None
-    gpu: Gpu | None = None
-    container_options: Entries = Factory(dict)
-    container_data: Entries = Factory(dict)
 
 
 def wire(*groups: Entries) -> dict[str, Any]:
@@ -73,13 +51,11 @@ def object_name(setting: str, value: object) -> str:
 
 
 def key(setting: str, value: object) -> str:
-    return checks.matching(
-        setting, value, KEY.pattern, f"{LABEL_RULE}, after an optional 'dns.prefix/'"
-    )
+    return checks.matching(setting, value, KEY, f"{LABEL_RULE}, after an optional 'dns.prefix/'")
 
 
 def label_value(setting: str, value: object) -> str:
-    return "" if value == "" else checks.matching(setting, value, VALUE.pattern, LABEL_RULE)
+    return "" if value == "" else checks.matching(setting, value, VALUE, LABEL_RULE)
 
 
 def wire_form(setting: str, value: object, keys: Collection[str]) -> dict[Any, Any] | None:

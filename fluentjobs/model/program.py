@@ -36,7 +36,7 @@ class ProcessCount(NamedTuple):
     per_node: bool
 
 
-@frozen(kw_only=True, slots=False)
+@frozen(kw_only=True, slots=False, repr=False, unsafe_hash=False)
 class Program:
     """The stages see to it that only the fields of `toolkit` are set."""
 

@@ -19,7 +19,7 @@ Duration: TypeAlias = float | str | timedelta
 _NUMBER = r"(?:[0-9]{1,20}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})"
 _AMOUNT = rf"\s*({_NUMBER}(?:[eE]\+?[0-9]{{1,2}})?)\s*([A-Za-z]*)\s*"
 _TERM = rf"({_NUMBER})\s*([A-Za-z]+)[\s,]*"
-_LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+_WHOLE = re.compile("([1-9][0-9]{0,19})([A-Za-z]*)")  # The usual form, such as "16Gi" or "1h".
 # Each unit of size in lower case -> (its power, whether it says that it is binary)
 _SIZE_UNITS = {"": (0, False), "b": (0, False)} | {
     prefix + rest: (power, "i" in rest)
@@ -45,18 +45,10 @@ def _is_number(value: object) -> bool:
     return not isinstance(value, bool) and isinstance(value, (int, float, Real))
 
 
-def _whole(text: str) -> tuple[int, str] | None:
-    """The usual form, such as "16Gi" or "1h", which needs no parser."""
-    digits = text.rstrip(_LETTERS)
-    if digits.isdigit() and digits.isascii() and len(digits) <= 20 and digits[0] != "0":
-        return int(digits), text[len(digits) :]
-    return None
-
-
 def _amount(setting: str, value: object, allowed: str) -> tuple[int | Decimal, str]:
     text = str(value) if isinstance(value, str) or _is_number(value) else ""
-    if whole := _whole(text):
-        return whole
+    if whole := _WHOLE.fullmatch(text):
+        return int(whole[1]), whole[2]
     from decimal import Decimal  # Exact, so that rounding up never adds a byte to "1.1G".
 
     match = re.fullmatch(_AMOUNT, text)
@@ -121,8 +113,8 @@ def seconds(setting: str, value: object, *, zero: bool = False) -> float:
 
 
 def _parse_duration(text: str) -> float | None:
-    if (whole := _whole(text)) and whole[1] in ("s", "m", "h", "d"):
-        return float(whole[0] * _SECONDS[whole[1]])
+    if (whole := _WHOLE.fullmatch(text)) and whole[2] in ("s", "m", "h", "d"):
+        return float(whole[1]) * _SECONDS[whole[2]]
     if text.startswith("P"):
         iso = re.fullmatch(r"P(\d+W)?(\d+D)?(?:T(\d+H)?(\d+M)?([\d.]+S)?)?", text)
         text = "".join(iso.groups("")).lower() if iso else ""

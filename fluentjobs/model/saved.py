@@ -13,7 +13,7 @@ from typing import Any
 from fluentjobs.errors import DefinitionError
 from fluentjobs.model import links, saved_pods, secrets
 from fluentjobs.model import saved_values as values
-from fluentjobs.model.pods import Helper
+from fluentjobs.model.helper import Helper
 from fluentjobs.model.program import Argv, Program
 from fluentjobs.model.saved_values import Data, fields, item, items, short
 from fluentjobs.model.secrets import Secret

@@ -8,9 +8,9 @@ from attrs import frozen
 
 from fluentjobs.model import checks
 
-_QUOTED = re.compile(r"""\\.|'[^']*'|"(?:[^"\\]|\\.)*"|\$\{[^{}]*\}""", re.DOTALL)
-_SUBSTITUTION = re.compile(r"\$\([^()]*\)|`[^`]*`")
-_ENDS_A_COMMAND = re.compile(r"[;|\n()]|(?<![<>])&|(?:^|\s)#|<<|\\$")
+_QUOTED = r"""(?s)\\.|'[^']*'|"(?:[^"\\]|\\.)*"|\$\{[^{}]*\}"""
+_SUBSTITUTION = r"\$\([^()]*\)|`[^`]*`"
+_ENDS_A_COMMAND = r"[;|\n()]|(?<![<>])&|(?:^|\s)#|<<|\\$"
 
 
 @frozen
@@ -21,12 +21,12 @@ class ShellText:
 
     def unquoted(self) -> str:
         """The text at its own length, with all that is quoted or substituted blanked to `_`."""
-        bare = _QUOTED.sub(_blank, self.text)
-        return _SUBSTITUTION.sub(_blank, bare)
+        bare = re.sub(_QUOTED, _blank, self.text)
+        return re.sub(_SUBSTITUTION, _blank, bare)
 
     def is_simple(self) -> bool:
         """Whether this is one command, so that words added at its end become its arguments."""
-        return _ENDS_A_COMMAND.search(self.unquoted()) is None
+        return re.search(_ENDS_A_COMMAND, self.unquoted()) is None
 
     def is_static(self) -> bool:
         """Whether a shell would do nothing to it but split it into words and remove quotes."""

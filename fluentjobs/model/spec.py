@@ -16,7 +16,8 @@ from fluentjobs.model.sizes import Amount, Gpu
 from fluentjobs.model.storage import FileOutput, Input, LinkedInput, Mount, Output
 
 if TYPE_CHECKING:
-    from fluentjobs.model.pods import Entries, Helper
+    from fluentjobs.model.helper import Helper
+    from fluentjobs.model.pods import Entries
 
 RoleName = Literal["master", "worker", "parameter_server"]
 Priority = Literal["low", "normal", "high"]
@@ -51,7 +52,8 @@ class Runtime(NamedTuple):
     python: str | None
 
 
-@frozen(kw_only=True, slots=False)
+# Each method that attrs writes costs time at import. With its mappings it has no hash anyway.
+@frozen(kw_only=True, slots=False, repr=False, unsafe_hash=False)
 class JobSpec:
     """Each field is a setting that a backend carries, notes or refuses."""
 

@@ -13,25 +13,27 @@ from fluentjobs.model.spec import JobSpec, Registry
 from fluentjobs.model.storage import LinkedInput
 
 # (the step before, field, key, value). The key is a str for one entry of a mapping, or else one
-# of the three below. A value of None unsets the field or the entry.
-Step: TypeAlias = "tuple[Step | None, str, str | int, Any]"
-SET: Final = 0
-EXTEND: Final = 1
-OPEN: Final = 2  # Starts a nested definition, whose steps `fold` takes by themselves.
+# of the three below, which `is` tells apart. A value of None unsets the field or entry.
+Key: TypeAlias = str | bool | None
+Step: TypeAlias = "tuple[Step | None, str, Key, Any]"
+SET: Final = None
+EXTEND: Final = False
+OPEN: Final = True  # Starts a nested definition, whose steps `fold` takes by themselves.
 
 
 def fold(last: Step | None) -> tuple[Step | None, dict[str, Any]]:
     """The fields of the innermost open definition, and the chain as it was before that opened."""
     steps = []
-    while last is not None:
+    while last:
         steps.append(last)
         last, _, key, _ = last
-        if key == OPEN:
+        if key is OPEN:
             break
+    steps.reverse()
     fields: dict[str, Any] = {}
     lists: dict[str, list[object]] = {}
-    for _, name, key, value in reversed(steps):
-        if key == SET and value is not None:
+    for _, name, key, value in steps:
+        if key is SET and value is not None:
             fields[name] = value
         elif isinstance(key, str):
             entries = fields.setdefault(name, {})
@@ -44,7 +46,7 @@ def fold(last: Step | None) -> tuple[Step | None, dict[str, Any]]:
         elif value is None:
             fields.pop(name, None)
             lists.pop(name, None)
-        elif key == EXTEND:
+        elif key is EXTEND:
             lists.setdefault(name, []).extend(value)
         else:
             fields[name] = value
@@ -63,7 +65,8 @@ def assemble(last: Step) -> JobSpec:
         _set_apart(fields, "inputs", LinkedInput, "linked_inputs")
     if "registry" in fields:
         fields["registry"] = Registry(**fields["registry"])
-    return JobSpec(**fields, given=tuple(fields))
+    fields["given"] = tuple(fields)
+    return JobSpec(**fields)
 
 
 def _set_apart(fields: dict[str, Any], field: str, kind: type, other: str) -> None:
@@ -77,7 +80,7 @@ def _set_apart(fields: dict[str, Any], field: str, kind: type, other: str) -> No
         fields.setdefault(other if isinstance(value, kind) else field, {})[name] = value
 
 
-def flatten(last: Step | None) -> list[tuple[str, str | int, Any]]:
+def flatten(last: Step | None) -> list[tuple[str, Key, Any]]:
     """The steps in order and unlinked, which pickle and deepcopy can take without recursing."""
     steps = []
     while last is not None:

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal
-
-from attrs import frozen
+from typing import Literal, NamedTuple
 
 from fluentjobs.model.arguments import Reference, Word
 from fluentjobs.model.secrets import Secret
@@ -13,29 +11,25 @@ from fluentjobs.model.secrets import Secret
 LARGEST_RESULT = 64 * 2**10
 
 
-@frozen
-class Input:
+class Input(NamedTuple):
     path: str
     kind: Literal["directory", "file"]
 
 
-@frozen
-class LinkedInput:
+class LinkedInput(NamedTuple):
     """An input whose path has a parameter, or an earlier step's directory, in it."""
 
     path: Reference
     kind: Literal["directory", "file"]
 
 
-@frozen
-class FileOutput:
+class FileOutput(NamedTuple):
     """A small text that the program writes. Without a path the backend picks the file."""
 
     path: Word | None = None
 
 
-@frozen
-class Output:
+class Output(NamedTuple):
     """Exactly `path`, or else `prefix/run id/suffix-or-id`."""
 
     prefix: str | None = None
@@ -43,8 +37,7 @@ class Output:
     path: str | None = None
 
 
-@frozen(kw_only=True)
-class Mount:
+class Mount(NamedTuple):
     """A volume under `$AZ_BATCHAI_JOB_MOUNT_ROOT`.
 
     `source` is the share's URL, the blob container, the file server's id or the mount command.

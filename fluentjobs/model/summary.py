@@ -8,7 +8,7 @@ from typing import Any
 
 from attrs import asdict, has
 
-from fluentjobs.model.arguments import Reference, Upstream
+from fluentjobs.model.arguments import Upstream
 from fluentjobs.model.program import ProcessCount
 from fluentjobs.model.quantities import iso_duration, kubernetes_size
 from fluentjobs.model.secrets import MASK, looks_secret
@@ -72,13 +72,11 @@ def _text(value: Any) -> str:
         return each if value.per_node else str(value.number)
     if isinstance(value, Mapping):
         return _listed([_entry(key, held) for key, held in value.items()])
-    if hasattr(value, "_fields") and isinstance(value, tuple):
-        return _text(_set_fields(value))
-    if isinstance(value, tuple):
-        return _listed(list(map(_text, value)))
-    if has(type(value)) and not isinstance(value, Reference):  # An input or an output.
+    if hasattr(value, "_asdict"):
         fields = _set_fields(value)
         return _text(fields.get("path", fields))
+    if isinstance(value, tuple):
+        return _listed(list(map(_text, value)))
     return repr(value)
 
 

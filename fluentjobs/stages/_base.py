@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NoReturn, TypeVar
 
-from fluentjobs.model.steps import SET, Step, flatten
+from fluentjobs.model.steps import SET, Key, Step, flatten
 
 if TYPE_CHECKING:
     from fluentjobs.stages.job import Job
@@ -29,7 +29,7 @@ class Stage:
         self._step = step
 
     # Mixins return `S` rather than `Self`, after which Jedi loses the type.
-    def _set(self: S, field: str, value: object, key: str | int = SET) -> S:
+    def _set(self: S, field: str, value: object, key: Key = SET) -> S:
         return type(self)((self._step, field, key, value))
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -54,7 +54,7 @@ class Stage:
             raise out_of_turn(self, name)
 
 
-def _relink(stage: type[S], steps: list[tuple[str, str | int, Any]]) -> S:
+def _relink(stage: type[S], steps: list[tuple[str, Key, Any]]) -> S:
     last: Step = (None, *steps[0])
     for step in steps[1:]:
         last = (last, *step)

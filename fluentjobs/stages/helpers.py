@@ -7,7 +7,7 @@ from typing import Generic, TypeAlias
 
 from fluentjobs.model import checks, options, pods
 from fluentjobs.model.arguments import words
-from fluentjobs.model.pods import Helper
+from fluentjobs.model.helper import Helper
 from fluentjobs.model.secrets import Secret
 from fluentjobs.model.steps import OPEN, SET, Step, fold
 from fluentjobs.stages._base import Attachable, Parent, S, Stage

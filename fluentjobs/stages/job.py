@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, get_args
 
 from typing_extensions import TypeVar
 
+from fluentjobs import stages
 from fluentjobs.model import checks, links, options, quantities, shell_text
 from fluentjobs.model.arguments import Item, Reference, Upstream, Variable, words
 from fluentjobs.model.checks import PathText
@@ -126,10 +127,8 @@ class Job(Stage, Generic[T]):
 
     def define_container_settings(self, image: str) -> container_settings.WithAttach[Job[T]]:
         """Set the image, and then its registry login, /dev/shm or Kubernetes' options."""
-        from fluentjobs.stages.container_settings import WithAttach
-
         name = checks.image("define_container_settings", image)
-        return WithAttach((self._step, "image", SET, name))
+        return stages.container_settings.WithAttach((self._step, "image", SET, name))
 
     def with_code(self, folder: PathText | None) -> Job[T]:
         """Run in a copy of this folder, taken at submission, less what its ignore files name."""
@@ -241,21 +240,15 @@ class Job(Stage, Generic[T]):
 
     def define_azure_file_share(self) -> mounts.FileShareBlank[Job[T]]:
         """Mount an Azure file share."""
-        from fluentjobs.stages.mounts import FileShareBlank
-
-        return FileShareBlank((self._step, "kind", OPEN, "file_share"))
+        return stages.mounts.FileShareBlank((self._step, "kind", OPEN, "file_share"))
 
     def define_azure_blob_file_system(self) -> mounts.BlobFileSystemBlank[Job[T]]:
         """Mount an Azure blob container."""
-        from fluentjobs.stages.mounts import BlobFileSystemBlank
-
-        return BlobFileSystemBlank((self._step, "kind", OPEN, "blob_file_system"))
+        return stages.mounts.BlobFileSystemBlank((self._step, "kind", OPEN, "blob_file_system"))
 
     def define_file_server(self) -> mounts.FileServerBlank[Job[T]]:
         """Mount a Batch AI file server."""
-        from fluentjobs.stages.mounts import FileServerBlank
-
-        return FileServerBlank((self._step, "kind", OPEN, "file_server"))
+        return stages.mounts.FileServerBlank((self._step, "kind", OPEN, "file_server"))
 
     def with_unmanaged_file_system(
         self, mount_command: str | None, relative_mount_path: PathText
@@ -294,9 +287,7 @@ class Job(Stage, Generic[T]):
 
     def define_pod(self) -> pod.WithAttach[Job[T]]:
         """Set volumes, tolerations, affinity and the other options of the job's pods."""
-        from fluentjobs.stages.pod import WithAttach
-
-        return WithAttach(self._step)
+        return stages.pod.WithAttach(self._step)
 
     def define_sidecar(self, name: str) -> helpers.SidecarBlank[Job[T]]:
         """Add a container that runs beside the program on every node."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from fluentjobs import stages
 from fluentjobs.model import checks
 from fluentjobs.model.program import ToolkitName
 from fluentjobs.model.steps import OPEN, SET, Step
@@ -49,75 +50,51 @@ class WithToolType(Stage):
 
     def define_cntk(self) -> cntk.Blank[Job[toolkits.CNTK]]:
         """Microsoft Cognitive Toolkit, under MPI when it has several processes."""
-        from fluentjobs.stages.cntk import Blank
-
-        return Blank(self._open("cntk"))
+        return stages.cntk.Blank(self._open("cntk"))
 
     def define_tensorflow(self) -> tensorflow.Blank[Job[toolkits.TensorFlow]]:
         """TensorFlow: a master, workers and parameter servers, each with its `TF_CONFIG`."""
-        from fluentjobs.stages.tensorflow import Blank
-
-        return Blank(self._open("tensorflow"))
+        return stages.tensorflow.Blank(self._open("tensorflow"))
 
     def define_caffe(self) -> caffe.Blank[Job[toolkits.Caffe]]:
         """Caffe, under MPI when it has several processes."""
-        from fluentjobs.stages.caffe import Blank
-
-        return Blank(self._open("caffe"))
+        return stages.caffe.Blank(self._open("caffe"))
 
     def define_caffe2(self) -> caffe2.Blank[Job[toolkits.Caffe2]]:
         """Caffe2: one shard on every node."""
-        from fluentjobs.stages.caffe2 import Blank
-
-        return Blank(self._open("caffe2"))
+        return stages.caffe2.Blank(self._open("caffe2"))
 
     def define_chainer(self) -> chainer.Blank[Job[toolkits.Chainer]]:
         """Chainer, under MPI."""
-        from fluentjobs.stages.chainer import Blank
-
-        return Blank(self._open("chainer"))
+        return stages.chainer.Blank(self._open("chainer"))
 
     def define_pytorch(self) -> pytorch.Blank[Job[toolkits.PyTorch]]:
         """PyTorch: one process for each rank, with `RANK`, `WORLD_SIZE` and the like set."""
-        from fluentjobs.stages.pytorch import Blank
-
-        return Blank(self._open("pytorch"))
+        return stages.pytorch.Blank(self._open("pytorch"))
 
     def define_horovod(self) -> horovod.Blank[Job[toolkits.Horovod]]:
         """Horovod, under MPI."""
-        from fluentjobs.stages.horovod import Blank
-
-        return Blank(self._open("horovod"))
+        return stages.horovod.Blank(self._open("horovod"))
 
     def define_custom_mpi(self) -> custom_mpi.Blank[Job[toolkits.CustomMPI]]:
         """Any command, under MPI."""
-        from fluentjobs.stages.custom_mpi import Blank
-
-        return Blank(self._open("custom_mpi"))
+        return stages.custom_mpi.Blank(self._open("custom_mpi"))
 
     def define_custom_toolkit(self) -> custom_toolkit.Blank[Job[toolkits.CustomToolkit]]:
         """Any command, run on the first node only."""
-        from fluentjobs.stages.custom_toolkit import Blank
-
-        return Blank(self._open("custom_toolkit"))
+        return stages.custom_toolkit.Blank(self._open("custom_toolkit"))
 
     def define_python(self) -> python.Blank[Job[toolkits.Python]]:
         """A Python program, run once on every node."""
-        from fluentjobs.stages.python import Blank
-
-        return Blank(self._open("python"))
+        return stages.python.Blank(self._open("python"))
 
     def define_container(self) -> container.Blank[Job[toolkits.Container]]:
         """An image, run once on every node."""
-        from fluentjobs.stages.container import Blank
-
-        return Blank(self._open("container"))
+        return stages.container.Blank(self._open("container"))
 
     def define_spark(self) -> spark.Blank[Job[toolkits.Spark]]:
         """A Spark application."""
-        from fluentjobs.stages.spark import Blank
-
-        return Blank(self._open("spark"))
+        return stages.spark.Blank(self._open("spark"))
 
     def _open(self, toolkit: ToolkitName) -> Step:
         return self._step, "toolkit", OPEN, toolkit

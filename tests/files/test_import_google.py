@@ -31,14 +31,10 @@ def load(data, **keywords):
 
 
 def body(job, backend):
-    """Checked against the discovery document, whose walk knows no fractions."""
+    """Checked against the discovery document."""
     sent = job.render(backend).body
-    whole = json.loads(json.dumps(sent))
-    for param in whole.get("trainingInput", {}).get("hyperparameters", {}).get("params", ()):
-        for key in ("minValue", "maxValue"):
-            assert isinstance(param.pop(key, 0.0), float)
     api, root = ROOTS[backend]
-    walk_discovery(api, {"$ref": root}, whole)
+    walk_discovery(api, {"$ref": root}, sent)
     return sent
 
 

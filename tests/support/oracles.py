@@ -25,7 +25,7 @@ def walk_discovery(api, schema, value, where="body"):
         schema = discovery(api)["schemas"][schema["$ref"]]
     assert not schema.get("readOnly"), where
     kinds = {"object": dict, "array": list, "string": str, "integer": int, "boolean": bool}
-    assert type(value) is kinds[schema["type"]], where
+    assert type(value) is {**kinds, "number": float}[schema["type"]], where
     assert value in schema.get("enum", [value]), where
     form = {"int64": r"\d+", "google-duration": r"\d+s"}.get(schema.get("format"))
     assert form is None or re.fullmatch(form, value), where

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from fluentjobs.backends.identity import digest
@@ -14,6 +13,7 @@ from fluentjobs.model.spec import JobSpec
 
 LATEST = "<latest>"  # Filled in at submission.
 _SHORT = re.compile(r"azureml:(\w[\w.-]*)(?::(\w[\w.-]*)|@(\w+))?")
+_NO_VERSION = r"/environments/[^/]+(/versions/(?!<latest>)<\w+>)?$"
 
 
 class Environment(NamedTuple):
@@ -69,11 +69,11 @@ def environment(
         return Environment(None)
     if isinstance(written, str):
         return Environment(resource_id(written, collection))
-    made = _properties(image, written, review)
+    made = _properties(image, written, review) if written else {"image": image}
     # An environment cannot change, so its version is the hash of what it is made from.
     content = image if image and not written else json.dumps(made, sort_keys=True)
     id = f"{collection}/CliV2AnonymousEnvironment/versions/{digest(content)}"
-    return Environment(id, {**made, "isAnonymous": True}, present({"image": image, **written}))
+    return Environment(id, {**made, "isAnonymous": True}, present({"image": image}) | written)
 
 
 def _properties(image: str | None, written: dict[str, Any], review: Review) -> dict[str, Any]:
@@ -96,6 +96,8 @@ def _properties(image: str | None, written: dict[str, Any], review: Review) -> d
 def _conda_text(conda: str | dict[str, Any] | None, review: Review) -> str | None:
     if not isinstance(conda, str):
         return None if conda is None else json.dumps(conda, indent=2)  # Which is YAML too.
+    from pathlib import Path
+
     try:
         return Path(conda).read_text("utf-8-sig")
     except (OSError, ValueError) as error:
@@ -117,7 +119,7 @@ def left_to_az(spec: JobSpec, file: dict[str, Any], made: Environment) -> list[s
     context = (made.properties or {}).get("build", {}).get("contextUri")
     if context and not is_uri(context):
         needs.append(f"upload the Docker build context {context}")
-    if re.search(r"/environments/[^/]+(/versions/(?!<latest>)<\w+>)?$", made.id or ""):
+    if re.search(_NO_VERSION, made.id or ""):
         needs.append("look up the version of the environment")
     code = None if spec.code else file.get("code")
     if code and (_lacks_version(code) or not code.startswith("azureml:")):

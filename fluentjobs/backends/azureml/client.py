@@ -72,7 +72,7 @@ class Client:
             versions = render.url(self._backend, environment.removesuffix(f"/{render.LATEST}"))
             newest = self._service.get(versions, **{"$orderBy": "createdtime desc", "$top": "1"})
             if not dig(newest, "value", 0, "id"):
-                raise BackendError(f"The environment {self._backend.environment} has no version.")
+                raise BackendError(f"The environment {environment.split('/')[-3]} has no version.")
             fill("environmentId", environment, newest["value"][0])
         if code := rendered.code:
             version = self._service.find(render.url(self._backend, code.id)) or self._upload(code)

@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING, Any
 
-from fluentjobs.backends.azureml.written import Call
 from fluentjobs.backends.startup import Startup
 from fluentjobs.backends.support import Review, present
 from fluentjobs.launch import scripts, shell, variables
 from fluentjobs.model.quantities import docker_size, iso_duration
 
 if TYPE_CHECKING:
+    from fluentjobs.backends.azureml.written import Call
     from fluentjobs.backends.code import Listing
 
 # Azure ML's chief is worker 0. Every other backend calls it "chief", and so must this one if the
@@ -65,7 +65,9 @@ def command_job(
     }
 
 
-def _script(startup: Startup, code: Listing | None, identity: list[str]) -> Call:
+def _script(
+    startup: Startup, code: Listing | None, identity: list[str]
+) -> tuple[str, dict[str, str]]:
     plan = startup.plan
     startup.refuse_in_shell_text(
         _TEMPLATE, "would be replaced by the service. Use fj.input_path or $FLUENTJOBS_INPUT_<ID>."
@@ -87,12 +89,12 @@ def _script(startup: Startup, code: Listing | None, identity: list[str]) -> Call
         lines.append(f'[ "$FLUENTJOBS_NODE_RANK" -lt {plan.size} ] || exit 0')
     lines += startup.by_role()
     command = startup.command(plan.roles[0], identity, lines, carries)
-    return Call(command.script or shell.command_line(tuple(command.argv)), command.environment)
+    return command.script or shell.command_line(tuple(command.argv)), command.environment
 
 
 def carries(text: str) -> bool:
     """Whether the service expands anything in a variable is not documented."""
-    return "$" not in text and not re.search(_TEMPLATE, text)
+    return "$" not in text and not ("{" in text and re.search(_TEMPLATE, text))
 
 
 def _distribution(startup: Startup, review: Review) -> tuple[dict[str, Any] | None, list[str]]:

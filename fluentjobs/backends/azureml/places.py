@@ -6,7 +6,6 @@ import re
 from typing import Any
 
 from fluentjobs.backends.azureml.assets import resource_id
-from fluentjobs.backends.azureml.written import is_unchanged
 from fluentjobs.backends.startup import Startup
 from fluentjobs.backends.support import Review
 from fluentjobs.model.checks import is_uri
@@ -18,6 +17,7 @@ RESULTS = "outputs/fluentjobs"  # The service uploads ./outputs when the job end
 _DEFAULT_PREFIX = "azureml://datastores/workspaceblobstore/paths/fluentjobs"
 _READABLE = ("azureml:", "https://", "wasbs://", "abfss://", "adl://")
 _WRITABLE = ("azureml://", "wasbs://", "abfss://", "adl://")
+_ASSET = re.compile(r"azureml:([\w.-]+):([\w.-]+)")
 _SHARED = "AZ_BATCHAI_SHARED_JOB_TEMP"
 
 
@@ -46,7 +46,7 @@ def declare_places(
             review.refuse(
                 setting, f"Azure ML cannot mount {place!r}. Copy the data to a datastore."
             )
-        elif asset := re.fullmatch(r"azureml:([\w.-]+):([\w.-]+)", place):
+        elif asset := _ASSET.fullmatch(place):
             place = f"{workspace}/data/{asset[1]}/versions/{asset[2]}"
         elif not place.startswith(("azureml://", *_READABLE[1:])):
             review.refuse(setting, f"{place!r} must name its version, as in 'azureml:NAME:1'.")
@@ -90,12 +90,16 @@ def declare_places(
         if entry and entry["jobOutputType"] == "uri_file" and not as_written:
             review.note("outputs", f"{id!r} is now the folder that holds the file, not a uri_file.")
             entry = None
-        if entry and is_unchanged(spec, id, entry):
-            outputs[id] = entry
-            startup.set_output(id, binding("outputs", id), create=False)
-            continue
+        if entry:
+            from fluentjobs.backends.azureml.written import is_unchanged
+
+            if is_unchanged(spec, id, entry):
+                outputs[id] = entry
+                startup.set_output(id, binding("outputs", id), create=False)
+                continue
         startup.set_output(id, write(id, output), create=False)
-        outputs[id] |= {key: value for key, value in (entry or {}).items() if key != "uri"}
+        if entry:
+            outputs[id] |= {key: value for key, value in entry.items() if key != "uri"}
     if spec.file_outputs and not spark:
         startup.set_results()
         startup.store = f'mkdir -p {RESULTS} && cat <"$2" >"{RESULTS}/$1"'

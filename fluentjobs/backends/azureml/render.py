@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from fluentjobs.backends.azureml import assets, written
+from fluentjobs.backends.azureml import assets
 from fluentjobs.backends.azureml.command_job import carries, command_job
 from fluentjobs.backends.azureml.places import declare_places
 from fluentjobs.backends.azureml.rules import RULES, SPARK_RULES
@@ -77,7 +77,11 @@ def render(
     code = listing and _code(listing, workspace)
     startup = Startup(spec, plan, id, review, listing)
     file = imported(spec.overrides, "azureml")
-    call = written.call(startup, file, carries)
+    call = None
+    if file:
+        from fluentjobs.backends.azureml import written
+
+        call = written.call(startup, file, carries)
     places = declare_places(startup, workspace, review, file, as_written=call is not None)
     serverless = backend.compute == "serverless"
     job = (
@@ -87,10 +91,14 @@ def render(
     )
     startup.conclude()
     chosen = assets.environment(spec, backend.environment, file, workspace, review)
-    environment = None
+    environment, before = None, []
     if chosen.id and chosen.properties:
         environment = Request("PUT", url(backend, chosen.id), {"properties": chosen.properties})
-    _review_file(spec, backend, file, chosen, review, submitting)
+        before.append(environment)
+    if code:
+        before += code_requests(backend, code)
+    if file:
+        _review_file(spec, backend, file, chosen, review, submitting)
     registered = "code" in file and assets.resource_id(file["code"], f"{workspace}/codes")
     properties = {
         "displayName": spec.display_name,
@@ -100,9 +108,10 @@ def render(
         "codeId": code.id if code else registered or None,
         **job,
         **places,
-        "tags": _tags(spec, review) or None,
+        "tags": _tags(spec, review) if spec.labels else None,
     }
-    _size(spec, properties, serverless, review)
+    if spec.machine_types or spec.gpu or spec.spot:
+        _size(spec, properties, serverless, review)
     notes = review.conclude()
     body = finish(review, {"properties": present(properties)}, "properties.properties")
     fields = body["properties"]
@@ -124,7 +133,7 @@ def render(
         body=body,
         notes=notes,
         code_files=listing.names if listing else (),
-        before=(*filter(None, [environment]), *(code_requests(backend, code) if code else ())),
+        before=tuple(before),
         cli=job_file,
     )
     return Rendered(payload, environment, code)

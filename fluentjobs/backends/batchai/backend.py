@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from attrs import frozen
 
-from fluentjobs.backends.batchai.render import Target, render
+from fluentjobs.backends.batchai.render import render
 from fluentjobs.backends.toolkit_sets import BatchAIToolkits
 from fluentjobs.model import checks
 from fluentjobs.model.spec import JobSpec
@@ -54,5 +54,5 @@ class BatchAI(Renderer[BatchAIToolkits]):
             f"/providers/Microsoft.BatchAI/workspaces/{self.workspace}"
         )
         cluster = self.cluster if "/" in self.cluster else f"{workspace}/clusters/{self.cluster}"
-        target = Target(f"{workspace}/experiments/{self.experiment}", cluster)
-        return render(spec, target, run_id, reveal_secrets)
+        experiment = f"{workspace}/experiments/{self.experiment}"
+        return render(spec, experiment, cluster, run_id, reveal_secrets)

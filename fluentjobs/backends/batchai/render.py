@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from typing import Any, NamedTuple
+from typing import Any
 
 from fluentjobs.backends.batchai.rules import RULES
 from fluentjobs.backends.batchai.toolkit_settings import toolkit_settings
@@ -32,14 +32,10 @@ _MOUNT_LISTS = {
 }
 
 
-class Target(NamedTuple):
-    """Resource ids."""
-
-    experiment: str
-    cluster: str
-
-
-def render(spec: JobSpec, target: Target, run_id: str | None, reveal: bool) -> Payload:
+def render(
+    spec: JobSpec, experiment: str, cluster: str, run_id: str | None, reveal: bool
+) -> Payload:
+    """`experiment` and `cluster` are resource ids."""
     id = _IDS.for_render(spec.name, run_id)
     plan = make_plan(spec)
     review = Review("BatchAI", spec, RULES)
@@ -54,31 +50,38 @@ def render(spec: JobSpec, target: Target, run_id: str | None, reveal: bool) -> P
             "std_out_err_path_prefix",
             "Batch AI needs a place for the logs, such as '$AZ_BATCHAI_JOB_MOUNT_ROOT/logs'.",
         )
-    properties = {
-        "cluster": {"id": target.cluster},
-        "nodeCount": spec.node_count,
-        "schedulingPriority": spec.priority,
-        **toolkit_settings(spec, plan, write, review),
-        "containerSettings": _container(spec, write, review),
-        "jobPreparation": _preparation(spec, write),
-        "stdOutErrPathPrefix": logs,
-        "inputDirectories": _inputs(spec, write) or None,
-        "outputDirectories": _outputs(spec, write, logs) or None,
-        "environmentVariables": _environment(spec, plan, id, write),
-        "secrets": [
+    properties: dict[str, Any] = {"cluster": {"id": cluster}, "nodeCount": spec.node_count}
+    if spec.priority:
+        properties["schedulingPriority"] = spec.priority
+    properties.update(toolkit_settings(spec, plan, write, review))
+    if spec.image:
+        properties["containerSettings"] = _container(spec, write)
+    elif spec.registry or spec.shm_size:
+        review.refuse("image", "the container settings need an image. Give one.")
+    properties["stdOutErrPathPrefix"] = logs
+    ours = {variables.RUN_ID: id}
+    if spec.node_count > 1 or "FLUENTJOBS_NODE_COUNT" in plan.reads:
+        ours["FLUENTJOBS_NODE_COUNT"] = str(spec.node_count)
+    if backend := spec.program.communication_backend:
+        ours[variables.PYTORCH_BACKEND] = backend.lower()
+    made = _declare_places(spec, plan, write, properties, ours)
+    if made or spec.preparation:
+        properties["jobPreparation"] = {"commandLine": _preparation(spec, write, made)}
+    properties["environmentVariables"] = _environment(plan, write, ours)
+    if spec.secrets:
+        properties["secrets"] = [
             {"name": name, **write.secret(f"with_secret({name!r})", secret, "value")}
             for name, secret in spec.secrets.items()
         ]
-        or None,
-        "mountVolumes": _mounts(spec, write) or None,
-        "constraints": {"maxWallClockTime": iso_duration(spec.timeout)} if spec.timeout else None,
-    }
-    for name, resource in (("cluster", target.cluster), ("experiment", target.experiment)):
-        note_target(review, name, write.file.get(name), resource)
-    if any(ACCOUNT_PLACEHOLDER in f"{m.account}{m.source}" for m in spec.mounts.values()):
-        review.note("mounts", f"az fills in {ACCOUNT_PLACEHOLDER}; the service does not.")
+    if spec.mounts:
+        properties["mountVolumes"] = _mounts(spec, write, review)
+    if spec.timeout:
+        properties["constraints"] = {"maxWallClockTime": iso_duration(spec.timeout)}
+    if write.file:
+        note_target(review, "cluster", write.file.get("cluster"), cluster)
+        note_target(review, "experiment", write.file.get("experiment"), experiment)
     notes = review.conclude()
-    body = finish(review, {"properties": present(properties)})
+    body = finish(review, {"properties": properties})
 
     def job_file() -> str:
         if write.masked:
@@ -90,19 +93,15 @@ def render(spec: JobSpec, target: Target, run_id: str | None, reveal: bool) -> P
 
     return Payload(
         method="PUT",
-        url=f"{_HOST}{target.experiment}/jobs/{id}{_VERSION}",
+        url=f"{_HOST}{experiment}/jobs/{id}{_VERSION}",
         body=body,
         notes=notes,
-        before=(Request("PUT", f"{_HOST}{target.experiment}{_VERSION}"),),
+        before=(Request("PUT", f"{_HOST}{experiment}{_VERSION}"),),
         cli=job_file,
     )
 
 
-def _container(spec: JobSpec, write: Writer, review: Review) -> dict[str, Any] | None:
-    if spec.image is None:
-        if spec.registry or spec.shm_size:
-            review.refuse("image", "the container settings need an image. Give one.")
-        return None
+def _container(spec: JobSpec, write: Writer) -> dict[str, Any]:
     source: dict[str, Any] = {"image": spec.image}
     if spec.registry:
         url, username, password = spec.registry
@@ -111,67 +110,71 @@ def _container(spec: JobSpec, write: Writer, review: Review) -> dict[str, Any] |
         if password:
             login = write.secret("with_registry_password", password, "password")
             source["credentials"] = {"username": username, **login}
-    shm_size = docker_size(spec.shm_size) if spec.shm_size else None
-    return present({"imageSourceRegistry": source, "shmSize": shm_size})
+    if spec.shm_size:
+        return {"imageSourceRegistry": source, "shmSize": docker_size(spec.shm_size)}
+    return {"imageSourceRegistry": source}
 
 
-def _preparation(spec: JobSpec, write: Writer) -> dict[str, str] | None:
-    # Batch AI creates only the output directories whose place it chooses itself.
-    exact = [path_word(output.path) for output in spec.outputs.values() if output.path]
-    first = [ShellText(write.command_line(("mkdir", "-p", "--", *exact)))] if exact else []
-    commands = [*first, *spec.preparation]
-    return {"commandLine": as_written(shell.in_sequence(commands))} if commands else None
+def _declare_places(
+    spec: JobSpec, plan: Plan, write: Writer, properties: dict[str, Any], ours: dict[str, str]
+) -> list[str]:
+    """Adds the inputs, the outputs and their variables. Returns the directories left to us to make.
 
-
-def _inputs(spec: JobSpec, write: Writer) -> list[dict[str, str]]:
-    return [
-        {"id": id, "path": write.path("inputs", source.path)}
-        for id, source in spec.inputs.items()
-        if source.kind == "directory"
-    ]
-
-
-def _outputs(spec: JobSpec, write: Writer, logs: str) -> list[dict[str, str]]:
-    # The place of the logs is the one volume known to outlast the job.
-    directories = []
+    Batch AI manages input directories, and the outputs whose place it chooses itself.
+    """
+    exact = []
+    for id, source in spec.inputs.items():
+        theirs, path = f"AZ_BATCHAI_INPUT_{id}", write.path("inputs", source.path)
+        if source.kind == "directory":
+            properties.setdefault("inputDirectories", []).append({"id": id, "path": path})
+            path = f"${theirs}"
+        elif theirs in plan.reads:
+            ours[theirs] = path
+        ours[variables.input_name(id)] = path
     for id, output in spec.outputs.items():
-        if output.path is None:
+        theirs = f"AZ_BATCHAI_OUTPUT_{id}"
+        if output.path:
+            exact.append(path := write.path("outputs", output.path))
+            if theirs in plan.reads:
+                ours[theirs] = path
+        else:
+            # The place of the logs is the one volume known to outlast the job.
+            logs = properties["stdOutErrPathPrefix"]
             prefix = write.path("outputs", output.prefix) if output.prefix else logs
-            directories.append({"id": id, "pathPrefix": prefix})
-            if output.suffix or id not in write.file.get("outputsWithoutSuffix", ()):
-                directories[-1]["pathSuffix"] = write.path("outputs", output.suffix or id)
-    return directories
+            entry, path = {"id": id, "pathPrefix": prefix}, f"${theirs}"
+            if output.suffix:
+                entry["pathSuffix"] = write.path("outputs", output.suffix)
+            elif id not in write.file.get("outputsWithoutSuffix", ()):
+                entry["pathSuffix"] = id
+            properties.setdefault("outputDirectories", []).append(entry)
+        ours[variables.output_name(id)] = path
+    return exact
 
 
-def _environment(spec: JobSpec, plan: Plan, id: str, write: Writer) -> list[dict[str, str]]:
-    values = {variables.RUN_ID: id}
-    if spec.node_count > 1 or "FLUENTJOBS_NODE_COUNT" in plan.reads:
-        values["FLUENTJOBS_NODE_COUNT"] = str(spec.node_count)
-    if backend := spec.program.communication_backend:
-        values[variables.PYTORCH_BACKEND] = backend.lower()
+def _preparation(spec: JobSpec, write: Writer, directories: list[str]) -> str:
+    make = ("mkdir", "-p", "--", *map(path_word, directories))
+    first = [ShellText(write.command_line(make))] if directories else []
+    return as_written(shell.in_sequence([*first, *spec.preparation]))
 
-    def declare(setting: str, ours: str, theirs: str, unmanaged: str | None) -> None:
-        values[ours] = write.path(setting, unmanaged) if unmanaged else f"${theirs}"
-        if unmanaged and theirs in plan.reads:
-            values[theirs] = unmanaged
 
-    for name, source in spec.inputs.items():
-        file = source.path if source.kind == "file" else None
-        declare("inputs", variables.input_name(name), f"AZ_BATCHAI_INPUT_{name}", file)
-    for name, output in spec.outputs.items():
-        declare("outputs", variables.output_name(name), f"AZ_BATCHAI_OUTPUT_{name}", output.path)
-    for name, word in (*plan.literal.items(), *plan.derived.items()):
-        plain = isinstance(word, str) and "$" not in word
-        values[name] = str(word) if plain else write.expanded(f"The variable {name}", word)
-    for name, value in write.file.get("environment", {}).items():
-        values.setdefault(name, value)
+def _environment(plan: Plan, write: Writer, ours: dict[str, str]) -> list[dict[str, str]]:
+    values = {**ours, **plan.literal}
+    for name, text in plan.literal.items():
+        if "$" in text:
+            write.expanded(f"The variable {name}", text)
+    for name, word in plan.derived.items():
+        values[name] = write.expanded(f"The variable {name}", word)
+    if "environment" in write.file:
+        values |= {k: text for k, text in write.file["environment"].items() if k not in values}
     return [{"name": name, "value": value} for name, value in values.items()]
 
 
-def _mounts(spec: JobSpec, write: Writer) -> dict[str, list[dict[str, Any]]]:
+def _mounts(spec: JobSpec, write: Writer, review: Review) -> dict[str, list[dict[str, Any]]]:
     volumes: dict[str, list[dict[str, Any]]] = {}
     for mount in spec.mounts.values():
         volumes.setdefault(_MOUNT_LISTS[mount.kind], []).append(_mount(mount, write))
+        if ACCOUNT_PLACEHOLDER in f"{mount.account}{mount.source}":
+            review.note("mounts", f"az fills in {ACCOUNT_PLACEHOLDER}; the service does not.")
     return volumes
 
 

@@ -26,6 +26,13 @@ _ROLE_ARGS = {
     "worker": "workerCommandLineArgs",
     "parameter_server": "parameterServerCommandLineArgs",
 }
+_UNSET = [name for name in NODE_VARIABLES if name != "FLUENTJOBS_NODE_COUNT"]
+_REMEDY = "Use Batch AI's own variables, such as AZ_BATCHAI_TASK_INDEX"
+_TORCH_REMEDY = f"{_REMEDY} and AZ_BATCHAI_PYTORCH_INIT_METHOD"
+_NO_NODE_VARIABLES = f"with_node_count: Batch AI cannot set {', '.join(_UNSET)}."
+_NO_TORCH_VARIABLES = (
+    f"define_pytorch: Batch AI sets no RANK, WORLD_SIZE or MASTER_ADDR. {_TORCH_REMEDY}."
+)
 
 
 def toolkit_settings(spec: JobSpec, plan: Plan, write: Writer, review: Review) -> dict[str, Any]:
@@ -39,11 +46,11 @@ def toolkit_settings(spec: JobSpec, plan: Plan, write: Writer, review: Review) -
         )
         return {}
     _review_variables(spec, plan, review)
-    block: dict[str, Any] = {}
+    block: dict[str, Any]
     if toolkit in ("custom_mpi", "custom_toolkit"):
-        block["commandLine"] = write.command_line(plan.roles[0].argv)
+        block = {"commandLine": write.command_line(plan.roles[0].argv)}
     else:
-        block.update(_entry(spec, write, review))
+        block = _entry(spec, write, review)
         if toolkit == "tensorflow":
             block.update(_tensorflow(spec, plan, write, review))
         elif plan.roles[0].args:
@@ -107,17 +114,11 @@ def _tensorflow(spec: JobSpec, plan: Plan, write: Writer, review: Review) -> dic
 
 def _review_variables(spec: JobSpec, plan: Plan, review: Review) -> None:
     """Variables that other backends give each process, and Batch AI has no way to."""
-    missing = [name for name in NODE_VARIABLES if name != "FLUENTJOBS_NODE_COUNT"]
     if spec.node_count > 1:
-        review.note("with_node_count", f"Batch AI cannot set {', '.join(missing)}.")
-    remedy = "Use Batch AI's own variables, such as AZ_BATCHAI_TASK_INDEX"
-    if plan.torch:
-        missing += TORCH_VARIABLES
-        remedy += " and AZ_BATCHAI_PYTORCH_INIT_METHOD"
-        if plan.size > 1:
-            review.note(
-                "define_pytorch", f"Batch AI sets no RANK, WORLD_SIZE or MASTER_ADDR. {remedy}."
-            )
+        review.notes.append(_NO_NODE_VARIABLES)
+    if plan.torch and plan.size > 1:
+        review.notes.append(_NO_TORCH_VARIABLES)
     for name in plan.reads:
-        if name in missing:
+        if name in _UNSET or (plan.torch and name in TORCH_VARIABLES):
+            remedy = _TORCH_REMEDY if plan.torch else _REMEDY
             review.refuse(f"${name}", f"Batch AI does not set this variable. {remedy}.")

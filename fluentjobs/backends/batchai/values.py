@@ -22,12 +22,12 @@ KEY_PLACEHOLDER = "<AZURE_BATCHAI_STORAGE_KEY>"
 STORAGE_KEY = secrets.Secret.from_env(KEY_PLACEHOLDER.strip("<>"))
 
 # How a loaded job reads a directory that it does not declare.
-_MAY_BE_UNSET = re.compile(r"\$\{(AZ_BATCHAI_(?:INPUT|OUTPUT)_\w+)-\}(?!\w)")
+_MAY_BE_UNSET = r"\$\{(AZ_BATCHAI_(?:INPUT|OUTPUT)_\w+)-\}(?!\w)"
 
 
 def as_written(text: str) -> str:
     """Shell text with those reads in their plain form, which means the same to the service."""
-    return _MAY_BE_UNSET.sub(r"$\1", text)
+    return re.sub(_MAY_BE_UNSET, r"$\1", text)
 
 
 class Writer:
@@ -52,6 +52,8 @@ class Writer:
         return tuple(ShellText(as_written(w.text)) if isinstance(w, ShellText) else w for w in argv)
 
     def arguments(self, argv: Argv) -> str:
+        if shell.are_bare(argv):
+            return " ".join(argv)
         return shell.arguments(self._written(argv), self._spell)
 
     def command_line(self, argv: Argv) -> str:
@@ -76,7 +78,7 @@ class Writer:
         return "".join(reversed(pieces))
 
     def path(self, setting: str, path: str) -> str:
-        if is_uri(path):
+        if ":" in path and is_uri(path):
             self._review.refuse(
                 setting,
                 f"Batch AI takes paths on the node, not {path!r}. Mount the storage, as with "

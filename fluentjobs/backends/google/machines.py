@@ -114,8 +114,10 @@ def gpu_type(accelerator: str) -> str:
 
 
 def named(spec: JobSpec, role: RoleName) -> str | None:
-    given = (spec.machine_types.get(key) for key in (role, "all"))
-    return next((types.google for types in given if types and types.google), None)
+    for key in (role, "all"):
+        if (types := spec.machine_types.get(key)) and types.google:
+            return types.google
+    return None
 
 
 def choose(spec: JobSpec, role: RoleName, review: Review, *, loaded: bool = False) -> Choice:
@@ -145,7 +147,7 @@ def choose(spec: JobSpec, role: RoleName, review: Review, *, loaded: bool = Fals
     if gpu:
         count = gpu.number
         if gpu.type:
-            accelerator = _ALIASES.get(_short(gpu.type))
+            accelerator = _ALIASES.get(gpu.type) or _ALIASES.get(_short(gpu.type))
         if accelerator is None:
             return _unknown_accelerator(name, gpu.type, count, review)
     if name is not None and name not in _KNOWN:
@@ -157,17 +159,17 @@ def choose(spec: JobSpec, role: RoleName, review: Review, *, loaded: bool = Fals
     if (spec.cpu and spec.cpu.limit) or (spec.memory and spec.memory.limit):
         review.note("limit=", "a job has whole machines, so no limit is set.")
     hosts = _HOSTS[accelerator] if accelerator else {0: _N1}
-    fitting = {
-        number: [m for m in machines if m.cores >= cores and m.memory >= memory]
-        for number, machines in hosts.items()
-    }
-    for host in fitting.get(count, ()):
-        if name in (None, host.name):
+    for host in hosts.get(count, ()):
+        if name in (None, host.name) and host.cores >= cores and host.memory >= memory:
             return Choice(host.name, accelerator, count)
 
     if loaded and name and not (cores or memory):
         review.note("machine_types", f"we do not know {name} to take {count} x {accelerator}.")
         return Choice(name, accelerator, count)
+    fitting = {
+        number: [m for m in machines if m.cores >= cores and m.memory >= memory]
+        for number, machines in hosts.items()
+    }
     options = {n: machines[0] for n, machines in fitting.items() if machines}
     options = options or {n: max(machines, key=lambda m: m.memory) for n, machines in hosts.items()}
     nearest = [

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from fluentjobs.backends.startup import Startup
 from fluentjobs.backends.support import Review
 from fluentjobs.launch.plan import Plan, Role
+from fluentjobs.model.shell_text import ShellText
 from fluentjobs.model.spec import JobSpec, RoleName
 
 
@@ -44,13 +45,13 @@ def pools(service: str, spec: JobSpec, plan: Plan, review: Review) -> list[Pool]
         found = [Pool("master", 1, 0, plan.roles[0])]
         if plan.node_count > 1:
             found.append(Pool("worker", plan.node_count - 1, 1, plan.roles[0]))
-    used = {"all", *(pool.name for pool in found)}
     for setting, roles in (
         ("role_images", spec.role_images),
         ("machine_types", spec.machine_types),
     ):
-        for unused in sorted(roles.keys() - used):
-            review.note(setting, f"unused, for the job has no {unused}.")
+        for role_name in roles:
+            if role_name != "all" and all(pool.name != role_name for pool in found):
+                review.note(setting, f"unused, for the job has no {role_name}.")
     return found
 
 
@@ -64,6 +65,8 @@ def prepare(startup: Startup) -> None:
     plan, known = startup.plan, startup.known
     startup.alone()
     startup.count_tasks_as_nodes()
+    if not any(isinstance(word, ShellText) for word in plan.expanding):
+        return
     names = "|".join(map(re.escape, {**known, **plan.literal}))
     startup.refuse_in_shell_text(
         rf"\$\$|\$\((?:{names}|AIP_\w+|CLOUD_ML_\w+)\)",

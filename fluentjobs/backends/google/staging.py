@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Literal, NamedTuple
-from urllib.parse import quote
 
 from fluentjobs.backends.endpoints import origin
 from fluentjobs.backends.support import Review
@@ -42,6 +41,8 @@ def plan_archive(
 
 
 def _split(uri: str) -> tuple[str, str]:
+    from urllib.parse import quote
+
     bucket, _, name = uri.removeprefix("gs://").partition("/")
     return quote(bucket, safe=""), quote(name, safe="")
 

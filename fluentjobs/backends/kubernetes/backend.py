@@ -7,7 +7,6 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
-from urllib.parse import unquote
 
 from attrs import evolve, frozen
 
@@ -82,6 +81,8 @@ def _parse(uri: str) -> tuple[str | None, str, str, str]:
     )
     if match is None:
         raise checks.bad("fj.get_run", uri, "it must be kubernetes://CONTEXT/NAMESPACE/jobs/NAME.")
+    from urllib.parse import unquote
+
     return unquote(match[1]) or None, match[2], match[3], match[4]
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fluentjobs.backends.kubernetes import kinds
 from fluentjobs.backends.kubernetes.supplies import Supplies, escaped
@@ -12,6 +12,9 @@ from fluentjobs.model import pods
 from fluentjobs.model.checks import closest
 from fluentjobs.model.quantities import kubernetes_size
 from fluentjobs.model.spec import JobSpec
+
+if TYPE_CHECKING:
+    from fluentjobs.model.helper import Helper
 
 
 def from_field(name: str, path: str) -> dict[str, Any]:
@@ -75,7 +78,7 @@ class Pods:
         pod = {"restartPolicy": "Never", "containers": [main], **options, **fields}
         return {"metadata": metadata, "spec": pod}
 
-    def _helper(self, helper: pods.Helper, main: dict[str, Any]) -> dict[str, Any]:
+    def _helper(self, helper: Helper, main: dict[str, Any]) -> dict[str, Any]:
         fields = {
             "command": helper.command,
             "args": helper.args,
@@ -89,7 +92,7 @@ class Pods:
 
 
 def _container(
-    owner: JobSpec | pods.Helper, name: str, image: str, gpus: bool, fields: dict[str, Any]
+    owner: JobSpec | Helper, name: str, image: str, gpus: bool, fields: dict[str, Any]
 ) -> dict[str, Any]:
     options = pods.wire(owner.container_options, owner.container_data)
     container: dict[str, Any] = {"name": name, "image": image}

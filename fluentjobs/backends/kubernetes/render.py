@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,6 +14,7 @@ from fluentjobs.backends.kubernetes.rules import RULES, SPARK_RULES
 from fluentjobs.backends.kubernetes.spark_application import spark_application
 from fluentjobs.backends.kubernetes.supplies import Supplies, manifest
 from fluentjobs.backends.kubernetes.termination import keep_results
+from fluentjobs.backends.loaded import refuse_submitters_files
 from fluentjobs.backends.startup import Startup
 from fluentjobs.backends.support import Review
 from fluentjobs.errors import UnsupportedError
@@ -95,6 +97,7 @@ def workload(
     """The job's object and those that it needs. `adapt` is called once the places are known."""
     kind = kind_of(plan)
     review.notes += plan.notes
+    refuse_submitters_files(spec, review)
     if spec.gpu and spec.gpu.type:
         review.note(
             "gpu", f"any type may be given. To get a {spec.gpu.type}, use with_node_selector."
@@ -171,8 +174,8 @@ def requests(
 def _labels(spec: JobSpec, review: Review) -> dict[str, Any]:
     for name, value in spec.labels.items():
         if (
-            not rules.KEY.fullmatch(name)
-            or not rules.VALUE.fullmatch(value)
+            not re.fullmatch(rules.KEY, name, re.ASCII)
+            or not re.fullmatch(rules.VALUE, value, re.ASCII)
             or name == kinds.RUN_LABEL
         ):
             review.refuse(

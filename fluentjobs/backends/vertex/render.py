@@ -31,7 +31,7 @@ OUTPUTS_VARIABLE = "FLUENTJOBS_OUTPUTS"  # How a run that is found again knows i
 
 _POSITIONS = ("master", "worker", "parameter_server")
 _MOST_VARIABLES = 100
-_PREBUILT = re.compile(r"(us|europe|asia)-docker\.pkg\.dev/vertex-ai/training/")
+_PREBUILT = r"(us|europe|asia)-docker\.pkg\.dev/vertex-ai/training/"
 # Cloud ML's runtimes that became TensorFlow images, all with Python 3.7.
 _RUNTIMES = ("1.15", "2.1", "2.2", "2.3", "2.4", "2.6", "2.7", "2.8", "2.9", "2.11")
 
@@ -69,13 +69,15 @@ def render(spec: JobSpec, backend: Vertex, run_id: str | None) -> Rendered:
         # Escaped as JSON allows, so that the service finds nothing to expand in it.
         startup.set(OUTPUTS_VARIABLE, json.dumps(outputs).replace("$", "\\u0024"))
     pools.prepare(startup)
-    startup.installs += [shell.quote(mounted(uri)) for uri in spec.package_uris]
+    for uri in spec.package_uris:
+        startup.installs.append(shell.quote(mounted(uri)))
 
     specs: list[dict[str, Any]] = [{} for _ in range(_POSITIONS.index(groups[-1].name) + 1)]
     file = imported(spec.overrides, "vertex")
     for pool in groups:
         specs[_POSITIONS.index(pool.name)] = _pool(startup, pool, len(groups) > 1, file, review)
-    _add_pools(specs, file.get("pools", {}), id, review)
+    if "pools" in file:
+        _add_pools(specs, file["pools"], id, review)
     if backend.service_account:
         note_target(review, "service account", file.get("serviceAccount"), backend.service_account)
     startup.conclude()
@@ -137,29 +139,30 @@ def _pool(
         say("gpu", "Google has retired the K80. Use a T4, as in with_gpu(1, 'T4').")
     disk = machines.disk_size(spec, review)
     image = _image(spec, pool, bool(machine.accelerator), file, review)
-    software = _as_written(startup, pool, image, file) or _software(
-        startup, pool, image, several, review
+    software = (
+        _as_written(startup, pool, image, file)
+        or _package(startup, pool, image, several, review)
+        or _container(startup, pool, image, several, review)
     )
-    for started in software.values():
+    for started in software.values() if "environment" in file else ():
         present_names = {entry["name"] for entry in started["env"]}
         started["env"] += [
             {"name": name, "value": value}
-            for name, value in file.get("environment", {}).items()
+            for name, value in file["environment"].items()
             if name not in present_names
         ]
-    machine_spec = {
-        "machineType": machine.machine,
-        "acceleratorType": machine.accelerator,
-        "acceleratorCount": machine.accelerators or None,
+    machine_spec: dict[str, Any] = {"machineType": machine.machine}
+    if machine.accelerator:
+        machine_spec["acceleratorType"] = machine.accelerator
+    if machine.accelerators:
+        machine_spec["acceleratorCount"] = machine.accelerators
+    disk_spec = {"diskSpec": {"bootDiskSizeGb": disk}} if disk else {}
+    return {
+        "machineSpec": machine_spec,
+        "replicaCount": str(pool.replicas),
+        **disk_spec,
+        **software,
     }
-    return present(
-        {
-            "machineSpec": present(machine_spec),
-            "replicaCount": str(pool.replicas),
-            "diskSpec": disk and {"bootDiskSizeGb": disk},
-            **software,
-        }
-    )
 
 
 def _image(spec: JobSpec, pool: pools.Pool, gpu: bool, file: dict[str, Any], review: Review) -> str:
@@ -202,28 +205,34 @@ def _as_written(
     return {"containerSpec": present({"imageUri": image, "command": call.entry or None, **common})}
 
 
-def _software(
+def _package(
     startup: Startup, pool: pools.Pool, image: str, several: bool, review: Review
-) -> dict[str, Any]:
+) -> dict[str, Any] | None:
+    """The service's own way to start a module, where that does all that the job needs."""
     spec, plan = startup.spec, startup.plan
+    if not (pools.is_plain_package(spec, plan) and re.match(_PREBUILT, image)):
+        return None
     args = shell.plain_words(startup.resolved(pool.role.args))
     environment = {**startup.known, **plan.literal}
-    needs_identity = any(name in variables.NODE_VARIABLES for name in plan.reads) and several
     if (
-        _PREBUILT.match(image)
-        and pools.is_plain_package(spec, plan)
-        and not needs_identity
-        and args is not None
-        and all(map(pools.carries, [*args, *environment.values()]))
-        and all(environment.values())
-        and len(environment) <= _MOST_VARIABLES
+        args is None
+        or (several and any(name in variables.NODE_VARIABLES for name in plan.reads))
+        or not all(map(pools.carries, [*args, *environment.values()]))
+        or not all(environment.values())
+        or len(environment) > _MOST_VARIABLES
     ):
-        if len(spec.package_uris) > 100:
-            review.refuse("package_uris", "Vertex AI takes at most 100.")
-        package = {"executorImageUri": image, "packageUris": list(spec.package_uris)}
-        package["pythonModule"] = spec.program.module or ""
-        return {"pythonPackageSpec": {**package, **_call(args, environment)}}
-    if plan.uses_image_entry_point:
+        return None
+    if len(spec.package_uris) > 100:
+        review.refuse("package_uris", "Vertex AI takes at most 100.")
+    package = {"executorImageUri": image, "packageUris": list(spec.package_uris)}
+    package["pythonModule"] = spec.program.module or ""
+    return {"pythonPackageSpec": {**package, **_call(args, environment)}}
+
+
+def _container(
+    startup: Startup, pool: pools.Pool, image: str, several: bool, review: Review
+) -> dict[str, Any]:
+    if startup.plan.uses_image_entry_point:
         command = startup.entry_point(pool.role, pools.carries)
         if not all(command.environment.values()) or len(command.environment) > _MOST_VARIABLES:
             review.refuse(
@@ -241,7 +250,7 @@ def _software(
 
 def _call(args: list[str], environment: dict[str, str]) -> dict[str, Any]:
     entries = [{"name": name, "value": value} for name, value in environment.items()]
-    return present({"args": args or None, "env": entries})
+    return {"args": args, "env": entries} if args else {"env": entries}
 
 
 def _identity(startup: Startup, pool: pools.Pool) -> list[str]:

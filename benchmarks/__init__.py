@@ -1,0 +1,1 @@
+"""`make bench`: ours beside the peers, as ratios within one run."""

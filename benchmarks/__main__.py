@@ -1,0 +1,13 @@
+"""Runs the benchmarks that are named, or all of them."""
+
+import sys
+from importlib import import_module
+
+NAMES = ("per_job", "cold_start", "growth", "mistakes", "sweep", "local_latency")
+
+if unknown := set(sys.argv[1:]) - set(NAMES):
+    sys.exit(f"There is no benchmark {unknown.pop()}. Choose from {', '.join(NAMES)}.")
+for name in sys.argv[1:] or NAMES:
+    benchmark = import_module(f"benchmarks.{name}")
+    print(f"\n{name}: {benchmark.__doc__.splitlines()[0]}")
+    benchmark.main()
