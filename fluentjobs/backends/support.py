@@ -112,7 +112,8 @@ class Review:
         self.notes: list[str] = []
         self._obstacles: list[str] = []
         for setting in spec.given:
-            if setting in SETTINGS and (rule := rules[setting]) is not _CARRIED:
+            if rules.get(setting) is not _CARRIED and setting in SETTINGS:
+                rule = rules[setting]
                 (self.note if rule.verdict == "noted" else self.refuse)(setting, rule.text)
         for other, patch, required in spec.overrides:
             if other == backend.lower():

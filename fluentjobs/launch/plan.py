@@ -106,10 +106,11 @@ def make_plan(spec: JobSpec, python: str = "python", *, job_dir_flag: bool = Tru
             read += variables.referenced(word)
         consistency.check_declared(spec, read)
         reads = tuple(dict.fromkeys(map(variables.name_of, read)))
-        if derived := consistency.derived_in_order(spec):
+        if Reference in map(type, literal.values()):
+            derived = consistency.derived_in_order(spec)
             literal = {name: value for name, value in literal.items() if name not in derived}
         secret = consistency.secret_variables(spec, derived) if spec.secrets else ()
-        for role in roles:
+        for role in roles if secret or ShellText in map(type, expanding) else ():
             consistency.check_argv(role.argv, secret)
     if kind == "mpi" and program.command:
         consistency.check_no_mpi_launcher(program.command)

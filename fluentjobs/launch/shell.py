@@ -16,6 +16,7 @@ from fluentjobs.model.shell_text import ShellText
 Spelling: TypeAlias = Callable[[Variable], str]
 
 
+_TEXT = frozenset({str})
 _BARE = re.compile(r"[\w@%+=:,./-]*", re.ASCII)
 _KEYWORDS = frozenset("if then else elif fi do done case esac while until for in time".split())  # noqa: SIM905
 _TEMPLATE_MARK = r"\$(?=[$({])|\{(?=\{|\s*inputs|\s*outputs)|\n(?=#)"
@@ -62,7 +63,7 @@ def text(word: Word | ShellText, spell: Spelling = required) -> str:
         return quote(word)
     if isinstance(word, ShellText):
         return word.text
-    return "".join(quote(part) if isinstance(part, str) else spell(part) for part in parts(word))
+    return "".join([quote(part) if isinstance(part, str) else spell(part) for part in parts(word)])
 
 
 def arguments(argv: Argv, spell: Spelling = required) -> str:
@@ -73,10 +74,8 @@ def arguments(argv: Argv, spell: Spelling = required) -> str:
 
 def are_bare(argv: Argv) -> TypeGuard[tuple[str, ...]]:
     """Whether all words are text that needs no quotes, as in most commands."""
-    for word in argv:
-        if not word or not isinstance(word, str):
-            return False
-    return _BARE.fullmatch("".join(argv)) is not None  # type: ignore[arg-type]
+    is_text = _TEXT.issuperset(map(type, argv)) and all(argv)
+    return is_text and _BARE.fullmatch("".join(argv)) is not None  # type: ignore[arg-type]
 
 
 def command_line(argv: Argv, spell: Spelling = required) -> str:
@@ -94,10 +93,11 @@ def _is_no_program(word: str) -> bool:
 
 def last_command(argv: Argv, spell: Spelling = required) -> str:
     """A command that ends a script. If it can, it replaces the shell to get its signals."""
-    for position, word in enumerate(argv):
-        if isinstance(word, ShellText) and not (position and word.is_simple()):
-            return command_line(argv, spell)
-    return f"exec {command_line(argv, spell)}"
+    replaces = ShellText not in map(type, argv) or (
+        not isinstance(argv[0], ShellText)
+        and all(word.is_simple() for word in argv if isinstance(word, ShellText))
+    )
+    return ("exec " if replaces else "") + command_line(argv, spell)
 
 
 def exports(variables: Mapping[str, Word], spell: Spelling = required) -> list[str]:

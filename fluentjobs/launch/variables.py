@@ -76,17 +76,10 @@ def expanding_words(spec: JobSpec) -> list[Reference | ShellText]:
     program, words = spec.program, spec.words()
     for output in spec.file_outputs.values():
         words.append(result_word(output) or "")
-    for path in (
-        program.script,
-        program.config_file,
-        program.interpreter,
-        program.main_jar,
-        spec.job_dir,
-        *program.main_class_jars,
-        *program.jars,
-        *program.python_files,
-        *data_paths(spec),
-    ):
-        if path and "$" in path:
-            words.append(path_word(path))
+    paths = [program.script, program.config_file, program.interpreter, spec.job_dir]
+    if program.toolkit == "spark":
+        paths += [program.main_jar, *program.main_class_jars, *program.jars, *program.python_files]
+    paths += data_paths(spec)
+    if "$" in "".join(filter(None, paths)):
+        words += map(path_word, filter(None, paths))
     return [word for word in words if not isinstance(word, str)]

@@ -149,8 +149,7 @@ def word(setting: str, item: object) -> Word:
     if isinstance(item, str):
         return checks.text(setting, item)
     if isinstance(item, Reference):
-        is_lone_variable = len(item._parts) == 1 and not isinstance(item._parts[0], str)
-        return item if is_lone_variable else join(item._parts)
+        return item if Variable in map(type, item._parts) else join(item._parts)
     if not isinstance(item, bool):
         if isinstance(item, (int, Integral)):
             return str(int(item))

@@ -24,11 +24,13 @@ def links_of(spec: JobSpec) -> list[Variable]:
     words = spec.words()
     if spec.linked_inputs:
         words += [source.path for source in spec.linked_inputs.values()]
+    if Reference not in map(type, words):
+        return []
     return [
         part
         for word in words
         if isinstance(word, Reference)
-        for part in parts(word)
+        for part in word._parts
         if isinstance(part, Variable) and part.kind in _LINKS
     ]
 

@@ -71,11 +71,14 @@ def _machine(cloud: str, name: object, example: str) -> str:
 
 def variable(name: str, value: object) -> Word | None:
     checks.identifier("with_environment_variable", name)
-    if value is None:
+    checked: Word
+    if type(value) is str and value.isprintable():
+        checked = value
+    elif value is None:
         return None
-    is_plain = type(value) is str and value.isprintable()
-    checked = str(value) if is_plain else word(f"with_environment_variable({name!r})", value)
-    if checked and isinstance(checked, str) and looks_secret(name):
+    else:
+        checked = word(f"with_environment_variable({name!r})", value)
+    if looks_secret(name) and checked and isinstance(checked, str):
         warnings.warn(
             f"{name} looks like a secret, but plain variables are written to payloads and run "
             f"records. Use with_secret({name!r}, fj.Secret(...)).",

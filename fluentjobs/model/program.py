@@ -10,8 +10,7 @@ from attrs import frozen
 from fluentjobs.model.arguments import Word
 from fluentjobs.model.shell_text import ShellText
 
-# The default of every mapping in the model. With it, and without slots, a spec is made in a
-# third of the time.
+# The default of every mapping here and in JobSpec. Neither has slots: see `steps._maker`.
 EMPTY: Final[Mapping[str, Any]] = {}
 
 Argv: TypeAlias = tuple[Word | ShellText, ...]

@@ -6,11 +6,17 @@ Nothing here recurses, so a chain may be as long as memory allows.
 
 from __future__ import annotations
 
-from typing import Any, Final, TypeAlias
+from collections.abc import Callable
+from typing import Any, Final, TypeAlias, TypeVar
 
+import attrs
+
+from fluentjobs.model.program import Program
 from fluentjobs.model.secrets import Secret
 from fluentjobs.model.spec import JobSpec, Registry
 from fluentjobs.model.storage import LinkedInput
+
+T = TypeVar("T", bound=attrs.AttrsInstance)
 
 # (the step before, field, key, value). The key is a str for one entry of a mapping, or else one
 # of the three below, which `is` tells apart. A value of None unsets the field or entry.
@@ -56,6 +62,21 @@ def fold(last: Step | None) -> tuple[Step | None, dict[str, Any]]:
     return last, fields
 
 
+def _maker(cls: type[T]) -> Callable[[dict[str, Any]], T]:
+    """As `cls(**fields)`, for known fields, but not assigning dozens of defaults one by one."""
+    defaults = {field.name: field.default for field in attrs.fields(cls)}
+
+    def make(given: dict[str, Any]) -> T:
+        made = object.__new__(cls)
+        object.__setattr__(made, "__dict__", defaults | given)
+        return made
+
+    return make
+
+
+make_program, _make_spec = _maker(Program), _maker(JobSpec)
+
+
 def assemble(last: Step) -> JobSpec:
     _, fields = fold(last)
     # Variables and secrets are folded as one, so that a later call of either kind replaces a name.
@@ -66,7 +87,7 @@ def assemble(last: Step) -> JobSpec:
     if "registry" in fields:
         fields["registry"] = Registry(**fields["registry"])
     fields["given"] = tuple(fields)
-    return JobSpec(**fields)
+    return _make_spec(fields)
 
 
 def _set_apart(fields: dict[str, Any], field: str, kind: type, other: str) -> None:

@@ -58,6 +58,8 @@ def environment(
         return Environment(resource_id(name, collection))
     if is_spark:
         return Environment(None)
+    if image and not written:
+        return _anonymous(collection, image, {"image": image}, {"image": image})
     is_whole = isinstance(written, str) or "build" in written
     if image and is_whole:
         review.note("image", "it takes the place of the environment that the job's file names.")
@@ -69,11 +71,17 @@ def environment(
         return Environment(None)
     if isinstance(written, str):
         return Environment(resource_id(written, collection))
-    made = _properties(image, written, review) if written else {"image": image}
-    # An environment cannot change, so its version is the hash of what it is made from.
+    made = _properties(image, written, review)
     content = image if image and not written else json.dumps(made, sort_keys=True)
+    return _anonymous(collection, content, made, present({"image": image, **written}))
+
+
+def _anonymous(
+    collection: str, content: str, properties: dict[str, Any], in_file: dict[str, Any]
+) -> Environment:
+    """An environment cannot change, so its version is the hash of what it is made from."""
     id = f"{collection}/CliV2AnonymousEnvironment/versions/{digest(content)}"
-    return Environment(id, {**made, "isAnonymous": True}, present({"image": image}) | written)
+    return Environment(id, {**properties, "isAnonymous": True}, in_file)
 
 
 def _properties(image: str | None, written: dict[str, Any], review: Review) -> dict[str, Any]:

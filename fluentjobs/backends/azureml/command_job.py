@@ -6,7 +6,7 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from fluentjobs.backends.startup import Startup
-from fluentjobs.backends.support import Review, present
+from fluentjobs.backends.support import Review
 from fluentjobs.launch import scripts, shell, variables
 from fluentjobs.model.quantities import docker_size, iso_duration
 
@@ -50,18 +50,14 @@ def command_job(
         distribution = None
     command, environment = call or _script(startup, code, identity)
     limits = spec.timeout and {"jobLimitsType": "Command", "timeout": iso_duration(spec.timeout)}
+    shm = {"shmSize": docker_size(spec.shm_size)} if spec.shm_size else {}
     return {
         "jobType": "Command",
         "command": command,
         "distribution": distribution,
         "environmentVariables": environment,
         "limits": limits,
-        "resources": present(
-            {
-                "instanceCount": spec.node_count,
-                "shmSize": spec.shm_size and docker_size(spec.shm_size),
-            }
-        ),
+        "resources": {"instanceCount": spec.node_count, **shm},
     }
 
 

@@ -99,21 +99,26 @@ def render(
         before += code_requests(backend, code)
     if file:
         _review_file(spec, backend, file, chosen, review, submitting)
-    registered = "code" in file and assets.resource_id(file["code"], f"{workspace}/codes")
-    properties = {
-        "displayName": spec.display_name,
-        "experimentName": backend.experiment or file.get("experiment"),
-        "computeId": None if serverless else f"{workspace}/computes/{backend.compute}",
-        "environmentId": chosen.id,
-        "codeId": code.id if code else registered or None,
-        **job,
-        **places,
-        "tags": _tags(spec, review) if spec.labels else None,
-    }
+    properties: dict[str, Any] = {}
+    if spec.display_name:
+        properties["displayName"] = spec.display_name
+    if experiment := backend.experiment or file.get("experiment"):
+        properties["experimentName"] = experiment
+    if not serverless:
+        properties["computeId"] = f"{workspace}/computes/{backend.compute}"
+    if chosen.id:
+        properties["environmentId"] = chosen.id
+    if code:
+        properties["codeId"] = code.id
+    elif "code" in file:
+        properties["codeId"] = assets.resource_id(file["code"], f"{workspace}/codes")
+    properties |= present(job | places)
+    if spec.labels:
+        properties["tags"] = _tags(spec, review)
     if spec.machine_types or spec.gpu or spec.spot:
         _size(spec, properties, serverless, review)
     notes = review.conclude()
-    body = finish(review, {"properties": present(properties)}, "properties.properties")
+    body = finish(review, {"properties": properties}, "properties.properties")
     fields = body["properties"]
     fields["properties"][FINGERPRINT] = body_fingerprint(body)
 
