@@ -7,7 +7,8 @@ from contextlib import contextmanager
 
 from attrs import evolve
 
-from fluentjobs.backends.identity import IdRule, digest
+from fluentjobs.backends.fingerprints import digest
+from fluentjobs.backends.run_ids import IdRule
 from fluentjobs.errors import DefinitionError, UnsupportedError
 from fluentjobs.model import links
 from fluentjobs.model.arguments import Variable, Word

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 
 from attrs import evolve
 
-from fluentjobs.backends.identity import IdRule
+from fluentjobs.backends.run_ids import IdRule
 from fluentjobs.launch.variables import TORCH_VARIABLES
 from fluentjobs.model import checks
 from fluentjobs.model.spec import JobSpec

@@ -6,7 +6,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from fluentjobs.backends.identity import fingerprint
+from fluentjobs.backends.fingerprints import fingerprint
 from fluentjobs.backends.kubernetes.render import Workload
 from fluentjobs.backends.steps import Steps
 from fluentjobs.backends.support import Review, present

@@ -7,10 +7,11 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from fluentjobs.backends.argo.step import Step, render_step
-from fluentjobs.backends.identity import IdRule, body_fingerprint
+from fluentjobs.backends.fingerprints import body_fingerprint
 from fluentjobs.backends.kubernetes import kinds
 from fluentjobs.backends.kubernetes.render import IDS, Rendered, requests
 from fluentjobs.backends.kubernetes.supplies import manifest
+from fluentjobs.backends.run_ids import IdRule
 from fluentjobs.backends.steps import Steps, step_ids
 from fluentjobs.backends.support import present
 from fluentjobs.errors import UnsupportedError

@@ -6,7 +6,7 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from fluentjobs.backends.identity import digest
+from fluentjobs.backends.fingerprints import digest
 from fluentjobs.backends.support import Review, present
 from fluentjobs.model.checks import is_uri
 from fluentjobs.model.spec import JobSpec

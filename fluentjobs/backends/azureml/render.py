@@ -10,8 +10,9 @@ from fluentjobs.backends.azureml.places import declare_places
 from fluentjobs.backends.azureml.rules import RULES, SPARK_RULES
 from fluentjobs.backends.azureml.spark_job import SPARK_MACHINES, spark_job
 from fluentjobs.backends.endpoints import origin
-from fluentjobs.backends.identity import IdRule, body_fingerprint
+from fluentjobs.backends.fingerprints import body_fingerprint
 from fluentjobs.backends.loaded import finish, note_target
+from fluentjobs.backends.run_ids import IdRule
 from fluentjobs.backends.startup import Startup
 from fluentjobs.backends.support import Review, present
 from fluentjobs.launch.plan import make_plan

@@ -8,8 +8,8 @@ from typing import Any
 from fluentjobs.backends.batchai.rules import RULES
 from fluentjobs.backends.batchai.toolkit_settings import toolkit_settings
 from fluentjobs.backends.batchai.values import ACCOUNT_PLACEHOLDER, Writer, as_written
-from fluentjobs.backends.identity import IdRule
 from fluentjobs.backends.loaded import finish, note_target, refuse_submitters_files
+from fluentjobs.backends.run_ids import IdRule
 from fluentjobs.backends.support import Review, present
 from fluentjobs.errors import UnsupportedError
 from fluentjobs.launch import shell, variables

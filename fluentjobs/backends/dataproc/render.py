@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from fluentjobs.backends import spark
 from fluentjobs.backends.dataproc.rules import RULES
 from fluentjobs.backends.endpoints import origin
+from fluentjobs.backends.fingerprints import body_fingerprint
 from fluentjobs.backends.google import names, staging
-from fluentjobs.backends.identity import IdRule, body_fingerprint
 from fluentjobs.backends.loaded import finish, note_target
+from fluentjobs.backends.run_ids import IdRule
 from fluentjobs.backends.startup import Startup
 from fluentjobs.backends.support import Review, present
 from fluentjobs.errors import UnsupportedError

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from fluentjobs.backends.identity import IdRule, body_fingerprint
+from fluentjobs.backends.fingerprints import body_fingerprint
 from fluentjobs.backends.kubernetes import kinds, workloads
 from fluentjobs.backends.kubernetes.pods import Pods
 from fluentjobs.backends.kubernetes.rules import RULES, SPARK_RULES
@@ -15,6 +15,7 @@ from fluentjobs.backends.kubernetes.spark_application import spark_application
 from fluentjobs.backends.kubernetes.supplies import Supplies, manifest
 from fluentjobs.backends.kubernetes.termination import keep_results
 from fluentjobs.backends.loaded import refuse_submitters_files
+from fluentjobs.backends.run_ids import IdRule
 from fluentjobs.backends.startup import Startup
 from fluentjobs.backends.support import Review
 from fluentjobs.errors import UnsupportedError

@@ -15,7 +15,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from fluentjobs.backends.identity import fingerprint
+from fluentjobs.backends.fingerprints import fingerprint
 from fluentjobs.backends.local import machine, preflight
 from fluentjobs.backends.local.driver import LocalDriver
 from fluentjobs.backends.local.folder import FORMAT, TOKEN_VARIABLE, RunFolder, write_json

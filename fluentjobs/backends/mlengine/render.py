@@ -9,10 +9,10 @@ from typing import Any
 from attrs import evolve
 
 from fluentjobs.backends.google import machines, names, pools, written
-from fluentjobs.backends.identity import IdRule
 from fluentjobs.backends.loaded import finish, note_target, refuse_submitters_files
 from fluentjobs.backends.mlengine.rules import RULES
 from fluentjobs.backends.mlengine.tiers import MACHINE_KEYS, TIERS
+from fluentjobs.backends.run_ids import IdRule
 from fluentjobs.backends.startup import Startup
 from fluentjobs.backends.support import Review, present
 from fluentjobs.launch import scripts, shell, variables

@@ -15,7 +15,7 @@ from typing import Any
 
 from fluentjobs.backends import remote
 from fluentjobs.backends.code import snapshots
-from fluentjobs.backends.identity import body_fingerprint
+from fluentjobs.backends.fingerprints import body_fingerprint
 from fluentjobs.backends.slurm import commands
 from fluentjobs.backends.slurm.driver import SlurmDriver
 from fluentjobs.backends.slurm.folder import RunFolder

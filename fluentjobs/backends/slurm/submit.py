@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from fluentjobs.backends import remote
-from fluentjobs.backends.identity import body_fingerprint
+from fluentjobs.backends.fingerprints import body_fingerprint
 from fluentjobs.backends.slurm import commands
 from fluentjobs.backends.slurm.driver import SlurmDriver, locate
 from fluentjobs.backends.slurm.folder import RunFolder

@@ -9,9 +9,10 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fluentjobs.backends.endpoints import origin
+from fluentjobs.backends.fingerprints import body_fingerprint, digest
 from fluentjobs.backends.google import machines, names, pools, staging, written
-from fluentjobs.backends.identity import IdRule, body_fingerprint, digest
 from fluentjobs.backends.loaded import finish, note_target, refuse_submitters_files
+from fluentjobs.backends.run_ids import IdRule
 from fluentjobs.backends.startup import Startup
 from fluentjobs.backends.support import Review, present
 from fluentjobs.backends.vertex.places import declare_places, mounted

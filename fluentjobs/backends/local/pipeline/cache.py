@@ -9,7 +9,7 @@ import sysconfig
 from collections.abc import Callable
 from pathlib import Path
 
-from fluentjobs.backends.identity import body_fingerprint, fingerprint
+from fluentjobs.backends.fingerprints import body_fingerprint, fingerprint
 from fluentjobs.backends.local.driver import LocalDriver
 from fluentjobs.backends.local.folder import RunFolder, read_json, write_json
 from fluentjobs.backends.local.pipeline import digests

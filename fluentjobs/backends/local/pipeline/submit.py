@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from fluentjobs.backends.code import Snapshots, using
-from fluentjobs.backends.identity import body_fingerprint
+from fluentjobs.backends.fingerprints import body_fingerprint
 from fluentjobs.backends.local import preflight
 from fluentjobs.backends.local.folder import FORMAT, write_json
 from fluentjobs.backends.local.pipeline.driver import LocalPipeline

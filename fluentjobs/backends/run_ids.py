@@ -1,25 +1,13 @@
-"""Run ids, and the fingerprint that tells whether a run belongs to the job at hand."""
+"""Run ids: what a backend allows, and how one is made from a name."""
 
 from __future__ import annotations
 
-import json
 import os
 import re
 from functools import cache
-from typing import Any, NamedTuple
-
-from attrs import asdict, has
+from typing import NamedTuple
 
 from fluentjobs.model import checks
-from fluentjobs.model.spec import JobSpec
-
-_canonical = json.JSONEncoder(sort_keys=True, check_circular=False).encode
-
-
-def digest(text: str) -> str:
-    import hashlib
-
-    return hashlib.sha256(text.encode()).hexdigest()
 
 
 class IdRule(NamedTuple):
@@ -43,8 +31,8 @@ class IdRule(NamedTuple):
         id = name if self.fits("aA") else name.lower()
         id = re.sub(f"[^{self.rest}]+", self.separator, id).strip(self.separator)
         if not self.fits(id[:1]):
-            id = f"job{self.separator}{id or digest(name)[:6]}"
-        return id if len(id) <= room else f"{id[: room - 7]}{self.separator}{digest(name)[:6]}"
+            id = f"job{self.separator}{id or _hash(name)}"
+        return id if len(id) <= room else f"{id[: room - 7]}{self.separator}{_hash(name)}"
 
     def for_render(self, name: str, run_id: str | None) -> str:
         """An explicit id as it is, or refused; else the job's name made legal."""
@@ -71,22 +59,7 @@ def _pattern(rule: IdRule) -> re.Pattern[str]:
     )
 
 
-def fingerprint(spec: JobSpec, *more: object) -> str:
-    """Equal for equal jobs, in every process. The values of secrets play no part in it.
+def _hash(name: str) -> str:
+    from fluentjobs.backends.fingerprints import digest
 
-    Unset fields are left out, so that a release which adds one still adopts older runs.
-    """
-    # An override's keys may mix names and indices, which cannot be sorted until they are JSON.
-    plain = json.loads(json.dumps([spec, *more], default=_set_fields))
-    return digest(json.dumps(plain, sort_keys=True))[:32]
-
-
-def body_fingerprint(body: object) -> str:
-    """For a service, two jobs are the same if their bodies are. It is fit to be a label."""
-    return "f" + digest(_canonical(body))[:31]
-
-
-def _set_fields(value: Any) -> object:
-    if not has(type(value)):
-        return repr(value)
-    return asdict(value, recurse=False, filter=lambda f, v: f.eq and v not in (f.default, {}))
+    return digest(name)[:6]
