@@ -2,6 +2,9 @@ site_name: fluentjobs
 theme:
   name: material
   font: false
+  palette:
+    - {media: "(prefers-color-scheme: light)", scheme: default}
+    - {media: "(prefers-color-scheme: dark)", scheme: slate}
 plugins:
   - search
   - mkdocstrings:
@@ -12,8 +15,12 @@ plugins:
             show_root_heading: true
             filters: ["!^_"]
 markdown_extensions:
+  - pymdownx.highlight
   - pymdownx.superfences
   - tables
+validation:
+  omitted_files: warn
+  anchors: warn
 nav:
   - index.md
   - stages.md
@@ -21,6 +28,7 @@ nav:
   - runs.md
   - sweeps.md
   - pipelines.md
+  - notebooks.md
   - Backends:
       - backends/index.md
       - backends/local.md
@@ -33,6 +41,16 @@ nav:
       - backends/slurm.md
       - backends/batchai.md
       - backends/mlengine.md
+  - Files and the command line:
+      - files.md
+      - importing.md
+      - cli.md
+      - kubeflow.md
+  - migrating.md
   - examples.md
+  - toolkits.md
+  - limits.md
+  - speed.md
   - api.md
+  - architecture.md
   - development.md

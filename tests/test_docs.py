@@ -1,32 +1,48 @@
-"""The manual's code and scripts run, and its table is the backends' own."""
+"""The manual's code runs and type-checks, and its generated parts are current."""
 
 import re
 import runpy
+import subprocess
 
 import pytest
-from support import ROOT, write
+from support import BIN, ROOT, write
 
 import fluentjobs as fj
 
-PAGES = [
-    page
-    for page in (ROOT / "README.md", *ROOT.glob("docs/**/*.md"))
-    if "```python" in page.read_text()
-]
+BLOCKS = {
+    page.relative_to(ROOT).as_posix(): blocks
+    for page in sorted([ROOT / "README.md", *ROOT.glob("docs/**/*.md")])
+    if (blocks := re.findall(r"```py\w*\n(.*?)```", page.read_text("utf-8"), re.DOTALL))
+}
 
 
-@pytest.mark.parametrize("page", sorted(PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", BLOCKS)
 def test_python_blocks_run(page, capsys):
     write("train.py", "print('training')")
     names = {}
-    for block in re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL):
+    for block in BLOCKS[page]:
         exec(block, names)
     assert capsys.readouterr().out
 
 
-def test_the_table_of_backends_is_current():
-    script = runpy.run_path(ROOT / "scripts/support_table.py")
+def test_python_blocks_and_examples_type_check(monkeypatch):
+    monkeypatch.setenv("MYPYPATH", str(ROOT))
+    files = [write(re.sub(r"\W", "_", page) + ".py", "\n".join(BLOCKS[page])) for page in BLOCKS]
+    files += [ROOT / "examples/pipeline/pipeline.py", ROOT / "examples/sweep/sweep.py"]
+    result = subprocess.run([BIN / "mypy", "--strict", *files], capture_output=True, text=True)
+    assert result.stdout == f"Success: no issues found in {len(files)} source files\n"
+
+
+@pytest.mark.parametrize("name", ["support_table", "stage_diagrams"])
+def test_generated_parts_are_current(name):
+    script = runpy.run_path(ROOT / f"scripts/{name}.py")
     assert script["PAGE"].read_text("utf-8") == script["page"]()
+
+
+def test_the_readmes_links_lead_to_pages():
+    links = re.findall(r"\]\(([^)#]+)", (ROOT / "README.md").read_text("utf-8"))
+    assert {ROOT / link for link in links} >= set(ROOT.glob("docs/*.md"))
+    assert all((ROOT / link).exists() for link in links)
 
 
 def test_the_smoke_test_passes_where_a_job_really_runs(capsys):
