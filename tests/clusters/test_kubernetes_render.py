@@ -289,3 +289,15 @@ def test_a_tf_job_runs_as_its_operator_would_start_it():
     seen = reports(replay_pods(pods, [request.body for request in payload.requests]))
     assert [report["FLUENTJOBS_NODE_RANK"] for report in seen] == list("0123")
     assert [report["argv"] for report in seen] == [[first, *AWKWARD] for first in "mmmp"]
+
+
+@pytest.mark.parametrize("backend", [KUBERNETES, fj.Argo()])
+def test_a_loaded_jobs_local_input_is_no_path_on_the_node(backend):
+    write("rows.csv")
+    text = """
+        command: cat ${{inputs.rows}}
+        inputs: {rows: {type: uri_file, path: rows.csv}}
+        environment: {image: "alpine:3"}
+    """
+    with pytest.raises(fj.UnsupportedError, match=r"rows\.csv, on this machine"):
+        fj.load(write("job.yml", text)).render(backend)
