@@ -119,9 +119,10 @@ class Startup(Surroundings):
         return lines
 
     def resolved(self, argv: Argv) -> Argv:
-        if not self.plan.reads:
+        reads, literal = self.plan.reads, self.plan.literal
+        if self.known.keys().isdisjoint(reads) and literal.keys().isdisjoint(reads):
             return argv
-        return shell.resolve_all(argv, {**self.known, **self.plan.literal})
+        return shell.resolve_all(argv, {**self.known, **literal})
 
     def resolved_environment(self) -> dict[str, Word | ShellText]:
         """The job's own variables, for a service that sets them without a script."""

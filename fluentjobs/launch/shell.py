@@ -46,9 +46,8 @@ def resolve(word: Word, known: Mapping[str, str]) -> Word:
     """The word with each variable whose value is known put in."""
     if isinstance(word, str):
         return word
-    first, *rest = parts(word)
-    if not rest and isinstance(first, Variable):
-        return known.get(name_of(first), word)
+    if lone := word._lone():
+        return known.get(name_of(lone), word)
     return join(
         [part if isinstance(part, str) else known.get(name_of(part), part) for part in parts(word)]
     )
@@ -63,6 +62,8 @@ def text(word: Word | ShellText, spell: Spelling = required) -> str:
         return quote(word)
     if isinstance(word, ShellText):
         return word.text
+    if lone := word._lone():
+        return spell(lone)
     return "".join([quote(part) if isinstance(part, str) else spell(part) for part in parts(word)])
 
 

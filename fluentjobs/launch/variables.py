@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from fluentjobs.model.arguments import Reference, Variable, Word, parts, path_word
+from fluentjobs.model.arguments import Reference, Variable, Word, path_word
 from fluentjobs.model.shell_text import ShellText
 from fluentjobs.model.spec import JobSpec
 from fluentjobs.model.storage import FileOutput
@@ -34,9 +34,10 @@ _EXPANSION = r"(?a)(?<!\\)\$(?:([A-Za-z_]\w*)|\{(\w+)\})"
 
 def name_of(variable: Variable) -> str:
     """The environment variable that holds a reference's value."""
-    if variable.kind == "env":
-        return variable.name
-    return (input_name if variable.kind == "input_path" else output_name)(variable.name)
+    kind, name, _, _ = variable
+    if kind == "env":
+        return name
+    return input_name(name) if kind == "input_path" else output_name(name)
 
 
 def input_name(id: str) -> str:
@@ -54,7 +55,7 @@ def referenced(word: Word | ShellText) -> list[Variable]:
     if isinstance(word, ShellText):
         found = re.findall(_EXPANSION, word.text)
         return [Variable("env", bare or braced) for bare, braced in found]
-    return [part for part in parts(word) if isinstance(part, Variable)]
+    return [part for part in word._parts if isinstance(part, Variable)]
 
 
 def data_paths(spec: JobSpec) -> list[str]:

@@ -59,10 +59,14 @@ class Reference:
 
     _parts: tuple[str | Variable, ...]
 
+    def _lone(self) -> Variable | None:
+        """The variable, if that is all there is."""
+        only = self._parts[0] if len(self._parts) == 1 else None
+        return only if isinstance(only, Variable) else None
+
     def __repr__(self) -> str:
         listed = ", ".join(map(repr, self._parts))
-        alone = len(self._parts) == 1 and isinstance(self._parts[0], Variable)
-        return listed if alone else f"fj.concat({listed})"
+        return listed if self._lone() else f"fj.concat({listed})"
 
     def _refuse(self, _: object = None) -> NoReturn:
         raise DefinitionError(
