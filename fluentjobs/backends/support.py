@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from fluentjobs.errors import UnsupportedError
 from fluentjobs.model import checks
-from fluentjobs.model.overrides import merge, outline
+from fluentjobs.model.overrides import IMPORTED, Override, merge, outline
 from fluentjobs.model.spec import JobSpec
 
 if TYPE_CHECKING:
@@ -56,6 +56,7 @@ SETTINGS = {
     "caching": "with_caching",
     "overrides": "with_override",
 }
+_BY_RULE = SETTINGS.keys() - {"overrides"}  # Each override is judged by itself.
 
 
 class Rule(NamedTuple):
@@ -112,18 +113,26 @@ class Review:
         self.notes: list[str] = []
         self._obstacles: list[str] = []
         for setting in spec.given:
-            if rules.get(setting) is not _CARRIED and setting in SETTINGS:
+            if rules.get(setting) is not _CARRIED and setting in _BY_RULE:
                 rule = rules[setting]
                 (self.note if rule.verdict == "noted" else self.refuse)(setting, rule.text)
-        for other, patch, required in spec.overrides:
-            if other == backend.lower():
-                continue
-            which = f"the override for {other} ({outline(patch)})"
-            if required:
-                advice = f"Use {other}, or drop it with with_override({other!r}, None)."
-                self.refuse("overrides", f"the job depends on {which}. {advice}")
-            else:
-                self.note("overrides", f"{which} does not apply here.")
+        for override in spec.overrides:
+            if override.backend != backend.lower():
+                self._pass_over(override)
+
+    def _pass_over(self, override: Override) -> None:
+        """An override for another backend."""
+        other, patch, required = override
+        keys = outline(patch)
+        if IMPORTED in patch:
+            setting, which = "fj.load", f"what only {other} reads in the job's file"
+        else:
+            setting, which = "overrides", f"the override for {other}"
+        if required:
+            advice = f"Use {other}, or drop it with with_override({other!r}, None)."
+            self.refuse(setting, f"the job depends on {which} ({keys}). {advice}")
+        elif keys:
+            self.note(setting, f"{which} ({keys}) does not apply here.")
 
     def note(self, setting: str, text: str) -> None:
         self.notes.append(f"{SETTINGS.get(setting, setting)}: {text}")

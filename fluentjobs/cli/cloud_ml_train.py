@@ -58,7 +58,7 @@ def _on_vertex(options: Namespace, id: str, training: dict[str, Any]) -> tuple[J
         raise UsageError("Vertex AI needs a region. Give --region.")
     backend = Vertex(
         project=options.project_id,
-        region=fields["region"],
+        region=fields.pop("region"),
         service_account=fields.pop("serviceAccount", None) or None,
         endpoint=options.endpoint or None,
     )

@@ -14,6 +14,7 @@ Patch: TypeAlias = Mapping[str, object] | Mapping[int, object] | Mapping[str | i
 
 # Under this key `fj.load` tells a backend's renderer about the job's file. It is never sent.
 IMPORTED = "imported"
+FILE_KEYS = "keys"  # In there: what the override holds, in the words of the file.
 
 _SETTING = "with_override"
 
@@ -34,10 +35,12 @@ def imported(overrides: Iterable[Override], backend: str) -> dict[str, Any]:
 
 
 def outline(patch: dict[str | int, Any]) -> str:
-    """The keys at which a patch first branches. Values are left out, for they may be private."""
-    if IMPORTED in patch and len(patch) > 1:
-        rest = {key: value for key, value in patch.items() if key != IMPORTED}
-        return f"{outline(rest)}, {outline({IMPORTED: patch[IMPORTED]})}"
+    """The keys at which a patch first branches, or those of the file that it was loaded from.
+
+    Values are left out, for they may be private.
+    """
+    if isinstance(told := patch.get(IMPORTED), dict):
+        return ", ".join(dict.fromkeys(map(str, told.get(FILE_KEYS) or ())))
     path = ""
     while len(patch) == 1 and path.count(".") < 2:
         ((key, inner),) = patch.items()

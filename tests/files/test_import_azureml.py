@@ -184,9 +184,9 @@ def test_the_backend_decides_where_and_says_so():
 
 def test_what_only_azure_has_is_noted_or_refused_elsewhere():
     notes = load(services={"j": {"type": "jupyter_lab"}}).render(VERTEX).notes
-    assert any("properties.services" in note for note in notes)
+    assert any("(services)" in note for note in notes)
     for fields in ({"distribution": {"type": "ray"}}, {"code": "azureml:shared:1"}):
-        with pytest.raises(fj.UnsupportedError, match="depends on the override for azureml"):
+        with pytest.raises(fj.UnsupportedError, match="depends on what only azureml reads"):
             load(**fields).render()
     with pytest.raises(fj.UnsupportedError, match=r"job/data, on this machine"):
         load(inputs={"d": {"path": "data"}}).render(VERTEX)
@@ -316,5 +316,5 @@ def test_a_path_in_a_quoted_here_document_works_only_on_azure():
     command = "cat <<'END'\n${{inputs.d}}\nEND"
     job = load(command=command, inputs={"d": {"path": "azureml:set:1"}})
     assert job.render(AZURE_ML).body["properties"]["command"] == command
-    with pytest.raises(fj.UnsupportedError, match="depends on the override"):
+    with pytest.raises(fj.UnsupportedError, match="depends on what only azureml reads"):
         job.with_input_directory("d", ".").render()

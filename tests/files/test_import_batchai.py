@@ -94,7 +94,7 @@ def test_the_keys_that_no_sample_has():
     }
     job = load(**fields)
     assert_kept(fields, accepted(job.render(BATCH_AI)), "job")
-    with pytest.raises(fj.UnsupportedError, match="depends on the override for batchai"):
+    with pytest.raises(fj.UnsupportedError, match="depends on what only batchai reads"):
         job.render()
 
 

@@ -172,7 +172,7 @@ def test_a_whole_vertex_body():
     }
     job = load(data)
     assert_kept(data, body(job, VERTEX))
-    with pytest.raises(fj.UnsupportedError, match="depends on the override for vertex"):
+    with pytest.raises(fj.UnsupportedError, match="depends on what only vertex reads"):
         job.render(ML_ENGINE)
 
 
@@ -223,7 +223,7 @@ def test_an_ml_engine_config_becomes_a_vertex_job():
     assert [pool["replicaCount"] for pool in pools] == ["1", "4", "3"]
     assert pools[2]["pythonPackageSpec"]["args"] == ["-v", "--job-dir", "gs://b/j"]
     tuned = load({"trainingInput": {**training, "hyperparameters": {"maxTrials": 2}}}, **PACKAGE)
-    with pytest.raises(fj.UnsupportedError, match=r"trainingInput\.hyperparameters"):
+    with pytest.raises(fj.UnsupportedError, match=r"\(hyperparameters\)"):
         tuned.render(VERTEX)
 
 

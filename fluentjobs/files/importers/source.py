@@ -13,7 +13,6 @@ from fluentjobs.files.documents import key_of
 from fluentjobs.files.importers.shapes import Fault, required
 from fluentjobs.launch import variables
 from fluentjobs.model.arguments import Word
-from fluentjobs.model.overrides import IMPORTED, BackendName
 from fluentjobs.model.secrets import looks_secret
 from fluentjobs.stages.job import Job
 from fluentjobs.stages.start import WithToolType, define
@@ -99,36 +98,3 @@ def with_variable(job: Job[Any], name: str, value: Word, source: Source, key: st
     for warning in caught:
         source.warn(key, str(warning.message))
     return job
-
-
-class Kept:
-    """What a file says that no setting holds. It becomes the overrides for the file's service."""
-
-    def __init__(self, backend: BackendName) -> None:
-        self._backend = backend
-        self._patches: dict[bool, dict[str, Any]] = {False: {}, True: {}}
-
-    def field(self, path: Iterable[str], value: Any, *, required: bool = False) -> None:
-        """A value for the service's body. `required`: the program depends on it."""
-        *parents, last = path
-        node = self._patches[required]
-        for parent in parents:
-            node = node.setdefault(parent, {})
-        node[last] = value
-
-    def rest(self, path: Iterable[str], fields: dict[str, Any], *needed: str) -> None:
-        """All that is left of a mapping. The program depends on the keys that are `needed`."""
-        for name, value in fields.items():
-            if value not in ({}, [], "", False) or type(value) in (int, float):
-                self.field((*path, name), value, required=name in needed)
-
-    def fact(self, name: str, value: Any, *, required: bool = False) -> None:
-        """Something that the renderer must know of the file, unless there is nothing to tell."""
-        if value:
-            self.field((IMPORTED, name), value, required=required)
-
-    def onto(self, job: Job[Any]) -> Job[Any]:
-        for is_required, patch in self._patches.items():
-            if patch:
-                job = job.with_override(self._backend, patch, required=is_required)
-        return job

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from fluentjobs.backends.azureml import bindings
 from fluentjobs.backends.azureml.render import FINGERPRINT
 from fluentjobs.files.documents import key_of
+from fluentjobs.files.importers.kept import Kept
 from fluentjobs.files.importers.shapes import PLACEHOLDER, Fault
 from fluentjobs.files.importers.shell_text import warn_of_doubts
 from fluentjobs.files.importers.source import (
-    Kept,
     Source,
     at,
     can_set,
@@ -50,11 +50,19 @@ def local_path(path: str, folder: Path) -> str:
     return Path(os.path.normpath(folder / path.replace("\\", "/"))).as_posix()
 
 
+def _service_keys(side: str, entries: dict[str, Any]) -> Iterator[str]:
+    """Those that ask more of an input or output than a path to its files."""
+    for id, entry in entries.items():
+        if entry.get("mode") in ("Direct", "EvalMount", "EvalDownload"):
+            yield f"{side}.{id}.mode"
+        yield from (f"{side}.{id}.{key}" for key in ("assetName", "pathOnCompute") if key in entry)
+
+
 def build(
     name: str | None, fields: dict[str, Any], source: Source, key: Callable[[str], str]
 ) -> Job[Any]:
     """`key` tells what the file calls a dotted path of `fields`."""
-    return _Builder(fields, source, key, Kept("azureml")).build(name)
+    return _Builder(fields, source, key, Kept("azureml", key)).build(name)
 
 
 class _Builder(NamedTuple):
@@ -71,7 +79,9 @@ class _Builder(NamedTuple):
         places = self._places()
         meaning = bindings.meanings(places)
         text = self._shell_text(command, meaning)
-        kept.fact("command", command, required=bool(bindings.BINDING.search(text)))
+        kept.fact("command", command)
+        if bindings.BINDING.search(text):  # No variable can stand for it there.
+            kept.mention("command", required=True)
         job = self._attach(self.source.define(name, "name"), text)
         job = self._with_code(self._with_environment(job), text)
         job = self._with_places(job, places)
@@ -79,8 +89,9 @@ class _Builder(NamedTuple):
         with at(key("displayName")):
             job = job.with_display_name(fields.pop("displayName", "").strip() or None)
         job = with_labels(job, fields.pop("tags", {}), key("tags"))
-        kept.fact("compute", fields.pop("compute", "").rpartition("/")[2].removeprefix("azureml:"))
-        kept.fact("experiment", fields.pop("experimentName", None))
+        compute = fields.pop("compute", "").rpartition("/")[2].removeprefix("azureml:")
+        kept.fact("compute", compute, "compute")
+        kept.fact("experiment", fields.pop("experimentName", None), "experimentName")
         fields.get("properties", {}).pop(FINGERPRINT, None)
         fields["services"] = {  # The service adds these two to every job.
             id: service
@@ -177,7 +188,8 @@ class _Builder(NamedTuple):
             self.kept.fact("imageForOthers", source.image)
         elif "conda_file" in environment:
             self.kept.fact("imageUnderConda", image or source.image)
-        self.kept.fact("environment", environment)
+        parts = [""] if isinstance(environment, str) else [f".{name}" for name in environment]
+        self.kept.fact("environment", environment, *(f"environment{part}" for part in parts))
         size = self.fields.get("resources", {}).pop("shmSize", None) or None
         with at(key):
             job = job.with_container_image(image or source.image)
@@ -189,7 +201,7 @@ class _Builder(NamedTuple):
         code = self.fields.pop("code", None)
         place = code and local_path(code, self.source.folder)
         if place and checks.is_uri(place):
-            self.kept.fact("code", place, required=True)
+            self.kept.fact("code", place, "code", required=True)
         elif place:
             with at(self.key("code")):
                 job = job.with_code(place)
@@ -213,7 +225,7 @@ class _Builder(NamedTuple):
             with at(self.key(f"outputs.{id}.uri")):
                 job = job.with_output_directory(id, path=bindings.output_place(id, entry)[0])
         for side, entries in places.items():
-            self.kept.fact(side, entries)
+            self.kept.fact(side, entries, *_service_keys(side, entries))
         return job
 
     def _with_limits(self, job: Job[Any]) -> Job[Any]:

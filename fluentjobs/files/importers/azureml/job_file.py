@@ -65,11 +65,15 @@ def read(data: dict[str, Any], source: Source) -> Job[Any]:
 
 
 def _key(path: str) -> str:
-    """Only the first and last steps of a path can be the format's own keys."""
+    """What the file calls a path of the body. The names that its author chose stay as they are."""
     first, dot, rest = path.partition(".")
     if first in ("inputs", "outputs"):
-        return re.sub(r"(?<=\w)\.uri$", ".path", path)
-    return snake(first) + dot + (rest if first in ("environmentVariables", "tags") else snake(rest))
+        id, step, last = rest.partition(".")
+        names = {theirs: ours for ours, theirs in _RENAMED.items()}
+        rest = id + step + names.get(last, snake(last))
+    elif first not in ("environmentVariables", "tags"):
+        rest = snake(rest).replace("docker_args_list", "docker_args")
+    return snake(first) + dot + rest
 
 
 def _data(entry: dict[str, Any], tag: str, modes: dict[str, str]) -> dict[str, Any]:

@@ -35,7 +35,7 @@ def read(data: dict[str, Any], source: Source) -> Job[Any]:
 
 
 def _key(parent: str, path: str) -> str:
-    return ".".join(filter(None, [parent, re.sub("^(environment|code)$", r"\1Id", path)]))
+    return ".".join(filter(None, [parent, re.sub("^(environment|code|compute)$", r"\1Id", path)]))
 
 
 def _named(id: str) -> str:

@@ -9,10 +9,10 @@ from typing import Any
 from fluentjobs.files.documents import key_of
 from fluentjobs.files.importers.batchai import schema, toolkits
 from fluentjobs.files.importers.batchai.mounts import secret, with_mounts
+from fluentjobs.files.importers.kept import Kept
 from fluentjobs.files.importers.shapes import Fault, conform, one_of, required
 from fluentjobs.files.importers.shell_text import warn_of_doubts
 from fluentjobs.files.importers.source import (
-    Kept,
     Source,
     at,
     by_name,
@@ -64,12 +64,11 @@ def read(data: dict[str, Any], source: Source) -> Job[Any]:
     job = with_mounts(job, fields.get("mountVolumes", {}), key_of(key, "mountVolumes"))
     job = _with_environment(job, fields, key, source, kept)
 
-    kept.fact("cluster", fields.get("cluster", {}).get("id"))
-    kept.fact("experiment", fields.get("experimentName"))
+    kept.fact("cluster", fields.get("cluster", {}).get("id"), "cluster")
+    kept.fact("experiment", fields.get("experimentName"), "experimentName")
     # The service expanded any variable in a path. Other backends expand only its own.
-    kept.fact(
-        "paths", [path for path in _paths(job) if _holds_dollar(path_word(path))], required=True
-    )
+    paths = [path for path in _paths(job) if _holds_dollar(path_word(path))]
+    kept.fact("paths", paths, *(f"the variables in {path}" for path in paths), required=True)
     job = kept.onto(job)
     # Any override for Batch AI brings the job that service's variables, as this prefix does.
     return job if job._spec.overrides or "AZ_BATCHAI_" in logs else job.with_override("batchai", {})
@@ -175,8 +174,9 @@ def _with_environment(
             job = with_variable(job, name, word, source, place)
         else:
             reserved[name] = value
-    kept.fact("environment", reserved)
-    kept.fact("environment", unreadable, required=True)
+    for values, is_required in ((reserved, False), (unreadable, True)):
+        keys = [f"the variable {name}" for name in values]
+        kept.fact("environment", values, *keys, required=is_required)
     for name, (entry, place) in secrets.items():
         if name in plain:
             raise Fault(key_of(place, "name"), f"{name!r} is a plain variable too. Keep one.")

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from typing import Any, get_args
 
 from fluentjobs.files.documents import key_of
+from fluentjobs.files.importers.kept import Kept
 from fluentjobs.files.importers.shapes import Fault, one_of, required
-from fluentjobs.files.importers.source import Kept, Source, at
+from fluentjobs.files.importers.source import Source, at
 from fluentjobs.stages.job import Job
 from fluentjobs.stages.pytorch import CommunicationBackend
 from fluentjobs.stages.start import WithToolType

@@ -8,6 +8,7 @@ from typing import Any
 from fluentjobs.backends.dataproc.render import OUTPUTS_PROPERTY
 from fluentjobs.files.documents import key_of
 from fluentjobs.files.importers.google.common import duration, with_own_labels
+from fluentjobs.files.importers.kept import Kept
 from fluentjobs.files.importers.shapes import (
     Fault,
     Shape,
@@ -22,7 +23,7 @@ from fluentjobs.files.importers.shapes import (
     text,
     unsupported,
 )
-from fluentjobs.files.importers.source import Kept, Source, at
+from fluentjobs.files.importers.source import Source, at
 from fluentjobs.model.checks import is_uri
 from fluentjobs.stages.job import Job
 from fluentjobs.stages.start import WithToolType
@@ -79,13 +80,13 @@ def read(data: dict[str, Any], source: Source) -> Job[Any]:
     elif "job" in data:
         request = conform(_REQUEST, data, "", snake_case=True)
         key, fields = "job", required(request, "job", "")
-        kept.fact("project", request.get("projectId"))
-        kept.fact("region", request.get("region"))
+        kept.fact("project", request.get("projectId"), "projectId")
+        kept.fact("region", request.get("region"), "region")
     else:
         key, fields = "", conform(_JOB, data, "", snake_case=True)
     reference, placement = fields.pop("reference", {}), fields.pop("placement", {})
-    kept.fact("project", reference.get("projectId"))
-    kept.fact("cluster", placement.pop("clusterName", None))
+    kept.fact("project", reference.get("projectId"), "projectId")
+    kept.fact("cluster", placement.pop("clusterName", None), "placement.clusterName")
     kept.rest(("job", "placement"), placement)
 
     kind = one_of(fields, ["sparkJob", "pysparkJob"], key)
@@ -123,7 +124,7 @@ def _only_step(
         listed = ", ".join(field for each in parameters for field in each.get("fields", ()))
         source.warn("parameters", f"these keep the text that stands in for them: {listed}.")
     timeout = template.pop("dagTimeout", None)
-    kept.fact("template", template)
+    kept.fact("template", template, *template)
     return step, timeout
 
 
@@ -164,7 +165,7 @@ def _attach(
                 stage = stage.with_property(name, value)
         else:
             kept.field(("job", kind, "properties", name), value)
-    kept.fact("clusterPaths", on_cluster)
-    kept.fact("archiveUris", fields.pop("archiveUris", None), required=True)
+    kept.fact("clusterPaths", on_cluster, *(f"the cluster's own {path}" for path in on_cluster))
+    kept.fact("archiveUris", fields.pop("archiveUris", None), "archiveUris", required=True)
     kept.rest(("job", kind), fields, "fileUris")
     return stage.attach()

@@ -9,6 +9,7 @@ from fluentjobs.files.documents import key_of
 from fluentjobs.files.importers.google import replicas
 from fluentjobs.files.importers.google.common import duration, int64, with_own_labels
 from fluentjobs.files.importers.google.replicas import Pool, Software
+from fluentjobs.files.importers.kept import Kept
 from fluentjobs.files.importers.shapes import (
     PLACEHOLDER,
     Fault,
@@ -24,7 +25,7 @@ from fluentjobs.files.importers.shapes import (
     text,
     unsupported,
 )
-from fluentjobs.files.importers.source import Kept, Source, at
+from fluentjobs.files.importers.source import Source, at
 from fluentjobs.model.spec import Priority, RoleName
 from fluentjobs.stages.job import Job
 
@@ -117,7 +118,7 @@ def read(data: dict[str, Any], source: Source) -> Job[Any]:
     training = {name: value for name, value in training.items() if value not in ("", [])}
     kept = Kept("mlengine")
     kept.fact("scaleTier", _spell_out_tier(training, key))
-    kept.fact("region", training.pop("region", None))
+    kept.fact("region", training.pop("region", None), "region")
 
     pools = _pools(training, key, source, kept)
     software = pools["master"].software

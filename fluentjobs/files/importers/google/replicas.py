@@ -6,8 +6,9 @@ from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from fluentjobs.backends.google import machines, written
+from fluentjobs.files.importers.kept import Kept
 from fluentjobs.files.importers.shapes import PLACEHOLDER
-from fluentjobs.files.importers.source import Kept, Source, at
+from fluentjobs.files.importers.source import Source, at
 from fluentjobs.model.arguments import Word
 from fluentjobs.model.spec import RoleName
 from fluentjobs.stages.job import Job
@@ -25,11 +26,13 @@ class Software(NamedTuple):
     environment: tuple[tuple[str, str], ...] = ()
     args: tuple[str, ...] = ()
 
+    def words(self) -> list[str]:
+        return [*self.command, *self.args, *(value for _, value in self.environment)]
+
     def texts(self) -> list[str]:
         """The words that a service may not pass on unchanged."""
-        values = [value for _, value in self.environment]
-        odd = [text for text in (*self.command, *self.args, *values) if "$" in text]
-        return odd + [""] * ("" in values)
+        is_any_empty = "" in dict(self.environment).values()
+        return [word for word in self.words() if "$" in word] + [""] * is_any_empty
 
 
 class Pool(NamedTuple):

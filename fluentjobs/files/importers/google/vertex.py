@@ -10,6 +10,7 @@ from fluentjobs.files.documents import key_of
 from fluentjobs.files.importers.google import replicas
 from fluentjobs.files.importers.google.common import duration, int64, with_own_labels
 from fluentjobs.files.importers.google.replicas import Pool, Software
+from fluentjobs.files.importers.kept import Kept
 from fluentjobs.files.importers.shapes import (
     PLACEHOLDER,
     Fault,
@@ -27,7 +28,6 @@ from fluentjobs.files.importers.shapes import (
     unsupported,
 )
 from fluentjobs.files.importers.source import (
-    Kept,
     Source,
     at,
     by_name,
@@ -40,6 +40,7 @@ from fluentjobs.model.spec import RoleName
 from fluentjobs.stages.job import Job
 
 _ROLES: tuple[RoleName, ...] = ("master", "worker", "parameter_server")
+_MOUNTED = re.compile(r"(?<![\w./])/gcs/")  # Where the service mounts all buckets.
 _STARTS = {"containerSpec": "imageUri", "pythonPackageSpec": "executorImageUri"}
 
 
@@ -148,10 +149,12 @@ def read(data: dict[str, Any], source: Source) -> Job[Any]:
     if scheduling.get("strategy") == "SPOT":
         job = job.with_spot(bool(scheduling.pop("strategy")))
 
+    if any(_MOUNTED.search(word) for pool in pools.values() for word in pool.software.words()):
+        kept.mention("paths under /gcs")
     packaged = pools["master"].software.packages
     kept.fact("startedAs", "pythonPackageSpec" if packaged else "containerSpec")
     kept.fact("texts", list(dict.fromkeys(t for p in pools.values() for t in p.software.texts())))
-    kept.fact("serviceAccount", spec.pop("serviceAccount", None))
+    kept.fact("serviceAccount", spec.pop("serviceAccount", None), "serviceAccount")
     kept.rest(("jobSpec", "scheduling"), scheduling)
     kept.rest(("jobSpec",), spec, "baseOutputDirectory")  # It sets AIP_MODEL_DIR and the like.
     kept.rest((), body, "encryptionSpec")
@@ -180,7 +183,7 @@ def _pools(
                 if "env" in fields[start]:
                     entries = fields[start]["env"]
                     fields[start]["env"] = [e for e in entries if e["name"] != RUN_ID]
-    kept.fact("pools", others, required=True)
+    kept.fact("pools", others, *(f"workerPoolSpecs[{n}]" for n in others), required=True)
     return pools
 
 
@@ -256,5 +259,5 @@ def _with_environment(job: Job[Any], master: Pool, source: Source, kept: Kept) -
         else:
             reserved[name] = value
         defined.add(name)
-    kept.fact("environment", reserved)
+    kept.fact("environment", reserved, *(f"the variable {name}" for name in reserved))
     return job

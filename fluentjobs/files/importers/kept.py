@@ -1,0 +1,59 @@
+"""What a file says that no setting holds. It becomes the overrides for the file's service."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+from typing import Any
+
+from fluentjobs.files.documents import key_of
+from fluentjobs.model.overrides import FILE_KEYS, IMPORTED, BackendName
+from fluentjobs.stages.job import Job
+
+
+class Kept:
+    """Gathers two overrides: what the program depends on, which is `required`, and the rest.
+
+    Each lists the file's keys that it stands for. Other backends show those, and nothing else.
+    """
+
+    def __init__(self, backend: BackendName, spell: Callable[[str], str] = str) -> None:
+        """`spell` tells what the file calls a dotted path of the service's body."""
+        self._backend, self._spell = backend, spell
+        self._patches: dict[bool, dict[str, Any]] = {False: {}, True: {}}
+
+    def field(self, path: Sequence[str], value: Any, *, required: bool = False) -> None:
+        """A value for the service's body. None takes out what the renderer would add."""
+        self._node(path[:-1], required)[path[-1]] = value
+        if value is not None:
+            steps = [int(step) if step.isdecimal() else step for step in path[1:] or path]
+            self.mention(reduce(key_of, steps, ""), required=required)
+
+    def rest(self, path: Sequence[str], fields: dict[str, Any], *needed: str) -> None:
+        """All that is left of a mapping. The program depends on the keys that are `needed`."""
+        for name, value in fields.items():
+            if value not in ({}, [], "", False) or type(value) in (int, float):
+                self.field((*path, name), value, required=name in needed)
+
+    def fact(self, name: str, value: Any, *keys: str, required: bool = False) -> None:
+        """What the renderer must know of the file, if anything. `keys` count for it alone."""
+        if value:
+            self._node([IMPORTED], required)[name] = value
+            self.mention(*keys, required=required)
+
+    def mention(self, *keys: str, required: bool = False) -> None:
+        """Keys of the file that only its own service heeds."""
+        for key in keys:
+            self._node([IMPORTED], required).setdefault(FILE_KEYS, []).append(self._spell(key))
+
+    def onto(self, job: Job[Any]) -> Job[Any]:
+        for is_required, patch in self._patches.items():
+            if patch:
+                job = job.with_override(self._backend, patch, required=is_required)
+        return job
+
+    def _node(self, path: Sequence[str], required: bool) -> dict[str, Any]:
+        node = self._patches[required]
+        for step in path:
+            node = node.setdefault(step, {})
+        return node
