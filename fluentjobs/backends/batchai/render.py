@@ -58,6 +58,8 @@ def render(
         properties["containerSettings"] = _container(spec, write)
     elif spec.registry or spec.shm_size:
         review.refuse("image", "the container settings need an image. Give one.")
+    elif "image" in write.file:  # A placeholder, which with_container_image would not take.
+        properties["containerSettings"] = {"imageSourceRegistry": {"image": write.file["image"]}}
     properties["stdOutErrPathPrefix"] = logs
     ours = {variables.RUN_ID: id}
     if spec.node_count > 1 or "FLUENTJOBS_NODE_COUNT" in plan.reads:

@@ -22,7 +22,13 @@ _MARKS = {
         *("trainingInput", "predictionInput", "jobId"),
         *("scaleTier", "masterType", "masterConfig", "pythonModule", "packageUris"),
     ],
-    "google.vertex": ["workerPoolSpecs", "jobSpec", "trialJobSpec", "studySpec"],
+    "google.vertex": [
+        "workerPoolSpecs",
+        "jobSpec",
+        "trialJobSpec",
+        "studySpec",
+        "baseOutputDirectory",
+    ],
     "google.dataproc": [
         *("job", "jobs", "placement", "reference", "sparkJob", "pysparkJob"),
         *("sparkBatch", "pysparkBatch"),

@@ -27,6 +27,11 @@ class Fault(Exception):
         self.key, self.cause = key, cause
 
 
+def is_placeholder(name: str) -> bool:
+    """For an image or the like, whose real names are not all in capitals as `__IMAGE__` is."""
+    return bool(PLACEHOLDER.search(name) or re.fullmatch("_*[A-Z][A-Z0-9_]*", name))
+
+
 def conform(shape: Shape, value: Any, key: str, *, snake_case: bool = False) -> Any:
     """A checked copy, without its nulls. With `snake_case`, keys may also be spelled that way."""
     if isinstance(shape, list):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import warnings
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple
 
 from fluentjobs.errors import DefinitionError
 from fluentjobs.files.documents import key_of
-from fluentjobs.files.importers.shapes import Fault, required
+from fluentjobs.files.importers.shapes import PLACEHOLDER, Fault, is_placeholder, required
 from fluentjobs.launch import variables
 from fluentjobs.model.arguments import Word
 from fluentjobs.model.secrets import looks_secret
@@ -30,6 +31,11 @@ class Source(NamedTuple):
     def warn(self, key: str, text: str) -> None:
         self.doubts.append(f"{self.file}: {key}: {text}")
 
+    def packages(self, written: Iterable[str] | None) -> tuple[str, ...]:
+        """The file's packages, or the keyword's if it has none or only placeholders."""
+        uris = tuple(written or ())
+        return self.package_uris if self.package_uris and all(map(is_placeholder, uris)) else uris
+
     def define(self, name: str | None, key: str) -> WithToolType:
         """Starts the job under the name that the file gives it, if it gives one."""
         with at(key):
@@ -42,6 +48,9 @@ def at(key: str) -> Iterator[None]:
     try:
         yield
     except DefinitionError as error:
+        refused = re.search(r": got '([^']*)', but", str(error))
+        if refused and PLACEHOLDER.search(refused[1]):
+            raise Fault(key, f"{error} If that is a placeholder, fill it in.") from None
         raise Fault(key, str(error)) from None
 
 

@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 
 from fluentjobs.backends.azureml import bindings
 from fluentjobs.backends.azureml.render import FINGERPRINT
+from fluentjobs.errors import UnsupportedError
 from fluentjobs.files.documents import key_of
 from fluentjobs.files.importers.kept import Kept
-from fluentjobs.files.importers.shapes import PLACEHOLDER, Fault
+from fluentjobs.files.importers.shapes import Fault, is_placeholder
 from fluentjobs.files.importers.shell_text import warn_of_doubts
 from fluentjobs.files.importers.source import (
     Source,
@@ -22,8 +23,10 @@ from fluentjobs.files.importers.source import (
     with_labels,
     with_variable,
 )
+from fluentjobs.launch.consistency import check_no_torch_launcher
 from fluentjobs.model import checks
 from fluentjobs.model.arguments import Word
+from fluentjobs.model.shell_text import ShellText
 from fluentjobs.model.spec import Priority
 from fluentjobs.stages.job import Job
 from fluentjobs.stages.start import WithToolType
@@ -42,9 +45,14 @@ def check_kind(kind: object, key: str) -> None:
         raise Fault(key, f"only command jobs can be loaded, and this is {kind!s:.80}.{hint}")
 
 
+def named(id: str) -> str:
+    """As a job file writes a resource id, which could else pass for a path."""
+    return f"azureml:{id}" if id.lower().startswith("/subscriptions/") else id
+
+
 def local_path(path: str, folder: Path) -> str:
     """A job file's paths are relative to its folder. A URI stays as it is."""
-    path = re.sub("^file:(//)?", "", path)
+    path = re.sub("^file:(//)?", "", named(path))
     if checks.is_uri(path):
         return path
     return Path(os.path.normpath(folder / path.replace("\\", "/"))).as_posix()
@@ -158,6 +166,7 @@ class _Builder(NamedTuple):
             stage = blanks.get(kind, start.define_custom_toolkit)().with_command_line(text)
         if kind in blanks:
             del self.fields["distribution"]
+            self._keep_launchers(distribution, text)
         elif nodes > 1:
             self.kept.fact("undistributedNodes", nodes)
         for field, setter in (
@@ -171,6 +180,19 @@ class _Builder(NamedTuple):
         job: Job[Any] = stage.attach()
         return job
 
+    def _keep_launchers(self, distribution: dict[str, Any], text: str) -> None:
+        """No job may start torchrun several times on a node, but Azure ML does as it is told."""
+        name = "processCountPerInstance"
+        if distribution["distributionType"] != "PyTorch" or distribution.get(name, 1) < 2:
+            return
+        try:
+            check_no_torch_launcher((ShellText(text),))
+        except UnsupportedError:
+            cause = "the command is a launcher, so each of these processes starts ranks of its own."
+            self.source.warn(self.key(f"distribution.{name}"), f"{cause} Did you mean 1?")
+            self.kept.field((*_BODY, "distribution", name), distribution[name], required=True)
+            distribution[name] = 1
+
     def _with_environment(self, job: Job[Any]) -> Job[Any]:
         source, key = self.source, self.key("environment")
         environment, image = self.fields.pop("environment", None) or {}, None
@@ -180,7 +202,7 @@ class _Builder(NamedTuple):
                 cause = "it must name an image, a build or an environment. Or give image=."
                 raise Fault(self.key("environment"), cause)
         written = environment if isinstance(environment, str) else image
-        if written and PLACEHOLDER.search(written):
+        if written and is_placeholder(written):
             if not source.image:
                 source.warn(key, f"{written} is a placeholder. Fill it in, or give image=.")
             image, environment = None, {} if isinstance(environment, str) else environment

@@ -10,7 +10,7 @@ from fluentjobs.backends.azureml.job_file import IDENTITIES, SERVICES
 from fluentjobs.errors import JobFileError
 from fluentjobs.files import documents
 from fluentjobs.files.documents import key_of
-from fluentjobs.files.importers.azureml import schema
+from fluentjobs.files.importers.azureml import earlier, schema
 from fluentjobs.files.importers.azureml.job import build, check_kind, local_path
 from fluentjobs.files.importers.shapes import (
     PLACEHOLDER,
@@ -25,7 +25,6 @@ from fluentjobs.files.importers.shapes import (
 from fluentjobs.files.importers.source import Source
 from fluentjobs.stages.job import Job
 
-_DISTRIBUTIONS = {"pytorch": "PyTorch", "mpi": "Mpi", "tensorflow": "TensorFlow", "ray": "Ray"}
 _RENAMED = {"path": "uri", "name": "assetName", "version": "assetVersion"}
 _SINGLE_BRACES = re.compile(r"(?<![{$])\{((?:inputs|outputs)\.\w+)\}(?!\})")
 _SERVICE = choice(*SERVICES.values(), "Tracking", "Studio", **SERVICES)
@@ -36,7 +35,8 @@ def read(data: dict[str, Any], source: Source) -> Job[Any]:
     check_kind(data.get("type"), "type")
     if "type" not in data or (named and named[1].endswith("Component")):
         check_kind(named and named[1], "$schema")
-    fields = {camel(name): value for name, value in conform(schema.FILE, data, "").items()}
+    written = conform(schema.FILE, earlier.brought_up_to_date(data, source), "")
+    fields = {camel(name): value for name, value in written.items()}
     if "command" in fields:  # An older spelling, which az still takes.
         fields["command"] = _SINGLE_BRACES.sub(r"${{\1}}", fields["command"])
     if "environment" in fields:
@@ -44,7 +44,7 @@ def read(data: dict[str, Any], source: Source) -> Job[Any]:
     for name in fields.keys() & {"distribution", "identity", "resources", "queueSettings"}:
         fields[name] = {camel(key): value for key, value in fields[name].items()}
     if distribution := fields.get("distribution"):
-        distribution["distributionType"] = _DISTRIBUTIONS[distribution.pop("type")]
+        distribution["distributionType"] = schema.DISTRIBUTIONS[distribution.pop("type")]
     if identity := fields.get("identity"):
         kinds = {**IDENTITIES, "amltoken": "AMLToken", "managed_identity": "Managed"}
         identity["identityType"] = kinds[identity.pop("type")]

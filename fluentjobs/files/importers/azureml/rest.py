@@ -8,7 +8,7 @@ from typing import Any
 
 from fluentjobs.files.documents import key_of
 from fluentjobs.files.importers.azureml import schema
-from fluentjobs.files.importers.azureml.job import build, check_kind
+from fluentjobs.files.importers.azureml.job import build, check_kind, named
 from fluentjobs.files.importers.shapes import conform, required
 from fluentjobs.files.importers.source import Source
 from fluentjobs.stages.job import Job
@@ -27,17 +27,9 @@ def read(data: dict[str, Any], source: Source) -> Job[Any]:
         envelope = fields = conform({**schema.ENVELOPE, **schema.REST}, data, "")
     for name in ("environment", "code", "compute"):
         if id := fields.pop(f"{name}Id", None):
-            fields[name] = _named(id)
-    for entry in fields.get("inputs", {}).values():
-        if "uri" in entry:
-            entry["uri"] = _named(entry["uri"])
+            fields[name] = named(id)
     return build(envelope.pop("name", None), fields, source, partial(_key, key))
 
 
 def _key(parent: str, path: str) -> str:
     return ".".join(filter(None, [parent, re.sub("^(environment|code|compute)$", r"\1Id", path)]))
-
-
-def _named(id: str) -> str:
-    """As a job file writes a resource id, which could else pass for a path."""
-    return f"azureml:{id}" if id.lower().startswith("/subscriptions/") else id

@@ -37,7 +37,13 @@ OUTPUT_MODES = {
     "upload": "Upload",
     "direct": "Direct",
 }
-_DISTRIBUTIONS: dict[str, dict[str, Shape]] = {
+DISTRIBUTIONS = {
+    **dict.fromkeys(("pytorch", "torch.distributed"), "PyTorch"),
+    "mpi": "Mpi",
+    "tensorflow": "TensorFlow",
+    "ray": "Ray",
+}
+_DISTRIBUTION_KEYS: dict[str, dict[str, Shape]] = {
     "PyTorch": {"processCountPerInstance": count},
     "Mpi": {"processCountPerInstance": count},
     "TensorFlow": {"workerCount": count, "parameterServerCount": count},
@@ -106,7 +112,7 @@ REST: dict[str, Shape] = {
     **dict.fromkeys(("displayName", "experimentName", "description", "parentJobName"), text),
     **dict.fromkeys(("tags", "properties", "environmentVariables"), _TEXTS),
     "isArchived": boolean,
-    "distribution": _tagged("distributionType", _DISTRIBUTIONS),
+    "distribution": _tagged("distributionType", _DISTRIBUTION_KEYS),
     "identity": _tagged("identityType", _IDENTITIES),
     "inputs": each(_rest_input),
     "outputs": each(
@@ -134,7 +140,7 @@ REST: dict[str, Shape] = {
         "emails": [text],
         "webhooks": each({"eventType": text, "webhookType": choice("AzureDevOps")}),
     },
-    **dict.fromkeys(("status", "parameters"), ignored),
+    **dict.fromkeys(("status", "parameters", "provisioningState", "output"), ignored),
 }
 ENVELOPE: dict[str, Shape] = {
     "name": text,
@@ -186,7 +192,8 @@ FILE: dict[str, Shape] = {
     **dict.fromkeys(("tags", "properties", "environment_variables"), _LITERALS),
     "environment": _either(dict, ENVIRONMENT, text),
     "distribution": _tagged(
-        "type", {kind.lower(): _in_snake_case(shape) for kind, shape in _DISTRIBUTIONS.items()}
+        "type",
+        {name: _in_snake_case(_DISTRIBUTION_KEYS[kind]) for name, kind in DISTRIBUTIONS.items()},
     ),
     "identity": _tagged(
         "type",

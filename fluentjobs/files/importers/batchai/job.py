@@ -10,7 +10,7 @@ from fluentjobs.files.documents import key_of
 from fluentjobs.files.importers.batchai import schema, toolkits
 from fluentjobs.files.importers.batchai.mounts import secret, with_mounts
 from fluentjobs.files.importers.kept import Kept
-from fluentjobs.files.importers.shapes import Fault, conform, one_of, required
+from fluentjobs.files.importers.shapes import Fault, conform, is_placeholder, one_of, required
 from fluentjobs.files.importers.shell_text import warn_of_doubts
 from fluentjobs.files.importers.source import (
     Source,
@@ -52,7 +52,7 @@ def read(data: dict[str, Any], source: Source) -> Job[Any]:
         start, toolkit, fields[toolkit], key_of(key, toolkit), nodes, source, kept
     )
     job = with_labels(job, envelope.get("tags", {}), "tags")
-    job = _with_container(job, fields, key_of(key, "containerSettings"), source)
+    job = _with_container(job, fields, key_of(key, "containerSettings"), source, kept)
     job = _with_limits(job, fields, key, source)
     if line := fields.get("jobPreparation", {}).get("commandLine"):
         with at(key_of(key, "jobPreparation.commandLine")):
@@ -61,7 +61,7 @@ def read(data: dict[str, Any], source: Source) -> Job[Any]:
     with at(key_of(key, "stdOutErrPathPrefix")):
         job = job.with_std_out_err_path_prefix(logs)
     job = _with_directories(job, fields, key, kept)
-    job = with_mounts(job, fields.get("mountVolumes", {}), key_of(key, "mountVolumes"))
+    job = with_mounts(job, fields.get("mountVolumes", {}), key_of(key, "mountVolumes"), source)
     job = _with_environment(job, fields, key, source, kept)
 
     kept.fact("cluster", fields.get("cluster", {}).get("id"), "cluster")
@@ -93,13 +93,21 @@ def _review_shell_text(fields: dict[str, Any], name: str, key: str, source: Sour
             block[field] = re.sub(pattern, f"${{{variable}-}}", block[field])
 
 
-def _with_container(job: Job[Any], fields: dict[str, Any], key: str, source: Source) -> Job[Any]:
+def _with_container(
+    job: Job[Any], fields: dict[str, Any], key: str, source: Source, kept: Kept
+) -> Job[Any]:
     settings = fields.get("containerSettings")
     if not settings:
         return job.with_container_image(source.image)
     place = key_of(key, "imageSourceRegistry")
     registry = settings.get("imageSourceRegistry", {})
     image = registry.get("image") or source.image or required(registry, "image", place)
+    if is_placeholder(image) and source.image:
+        image = source.image
+    elif is_placeholder(image) and settings == {"imageSourceRegistry": {"image": image}}:
+        source.warn(key_of(place, "image"), f"{image} is a placeholder. Give image=.")
+        kept.fact("image", image)
+        return job
     with at(key_of(place, "image")):
         stage = job.define_container_settings(image)
     with at(key_of(key, "shmSize")):

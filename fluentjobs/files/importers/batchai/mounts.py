@@ -6,10 +6,10 @@ import posixpath
 import re
 from typing import Any
 
-from fluentjobs.backends.batchai.values import ACCOUNT_PLACEHOLDER, KEY_PLACEHOLDER, STORAGE_KEY
+from fluentjobs.backends.batchai.values import ACCOUNT_PLACEHOLDER, STORAGE_KEY
 from fluentjobs.files.documents import key_of
-from fluentjobs.files.importers.shapes import Fault, one_of, required
-from fluentjobs.files.importers.source import at
+from fluentjobs.files.importers.shapes import Fault, is_placeholder, one_of, required
+from fluentjobs.files.importers.source import Source, at
 from fluentjobs.model.secrets import MASK, Secret
 from fluentjobs.stages.job import Job
 
@@ -17,7 +17,7 @@ from fluentjobs.stages.job import Job
 def secret(fields: dict[str, Any], name: str, key: str) -> Secret | None:
     """The value under `name`, or its Key Vault reference. None if the file withholds it."""
     reference = f"{name}SecretReference"
-    given = {k: v for k, v in fields.items() if v not in ("", MASK, KEY_PLACEHOLDER)}
+    given = {k: v for k, v in fields.items() if not _is_withheld(v)}
     if name not in given and reference not in given:
         return None
     if one_of(given, [name, reference], key) == name:
@@ -31,12 +31,17 @@ def secret(fields: dict[str, Any], name: str, key: str) -> Secret | None:
         )
 
 
-def with_mounts(job: Job[Any], volumes: dict[str, Any], key: str) -> Job[Any]:
+def _is_withheld(value: object) -> bool:
+    return value in ("", MASK) or bool(re.fullmatch("<[^<>]+>", str(value)))
+
+
+def with_mounts(job: Job[Any], volumes: dict[str, Any], key: str, source: Source) -> Job[Any]:
     paths: set[str] = set()
     for kind, add in _KINDS.items():
         for index, mount in enumerate(volumes.get(kind, ())):
             place = key_of(key_of(key, kind), index)
             fields = {name: value for name, value in mount.items() if value != ""}
+            _respell_account(fields, place, source)
             path = required(fields, "relativeMountPath", place)
             if posixpath.normpath(path) in paths:
                 cause = f"another volume is mounted at {path!r}. Give each a path of its own."
@@ -45,6 +50,15 @@ def with_mounts(job: Job[Any], volumes: dict[str, Any], key: str) -> Job[Any]:
             with at(place):
                 job = add(job, fields, path, place)
     return job
+
+
+def _respell_account(mount: dict[str, Any], key: str, source: Source) -> None:
+    """Any placeholder for the storage account becomes the one that az filled in."""
+    for name in ("accountName", "azureFileUrl"):
+        account = re.match(r"(?:https?://)?([^./]*)", mount.get(name, ""))
+        if account and account[1] != ACCOUNT_PLACEHOLDER and is_placeholder(account[1]):
+            mount[name] = mount[name].replace(account[1], ACCOUNT_PLACEHOLDER, 1)
+            source.warn(key_of(key, name), f"{account[1]} is read as {ACCOUNT_PLACEHOLDER}.")
 
 
 def _account_key(mount: dict[str, Any], key: str) -> Secret:

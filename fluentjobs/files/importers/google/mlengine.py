@@ -207,7 +207,7 @@ def _pools(training: dict[str, Any], key: str, source: Source, kept: Kept) -> di
 def _package(training: dict[str, Any], key: str, source: Source) -> Software:
     module, packages = training.pop("pythonModule", None), training.pop("packageUris", ())
     if not training.get("masterConfig", {}).keys() & {"containerCommand", "containerArgs"}:
-        module, packages = module or source.python_module, packages or source.package_uris
+        module, packages = module or source.python_module, source.packages(packages)
     if packages and not module:
         required(training, "pythonModule", key, " Write it there, or give python_module=.")
     return Software(module=module, packages=tuple(packages))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from fluentjobs.backends.google import machines, written
 from fluentjobs.files.importers.kept import Kept
-from fluentjobs.files.importers.shapes import PLACEHOLDER
+from fluentjobs.files.importers.shapes import PLACEHOLDER, is_placeholder
 from fluentjobs.files.importers.source import Source, at
 from fluentjobs.model.arguments import Word
 from fluentjobs.model.spec import RoleName
@@ -63,7 +63,8 @@ def fits(role: RoleName, pool: Pool, master: Pool) -> bool:
         and pool.machine != "cloud_tpu"
         and (role == "worker" or bool(ours.command or ours.module))
         and not any(
-            PLACEHOLDER.search(f"{each.image} {each.machine}") and each.image != master.image
+            (is_placeholder(each.image or "") or PLACEHOLDER.search(each.machine or ""))
+            and each.image != master.image
             for each in (pool, master)
         )
     )
@@ -109,7 +110,7 @@ def with_images(job: Job[Any], pools: dict[RoleName, Pool], source: Source, kept
         if role != "master" and pool.image in (None, master.image):
             continue
         image = pool.image
-        if image and PLACEHOLDER.search(image):
+        if image and is_placeholder(image):
             if not source.image:
                 source.warn(pool.keys["image"], f"{image} is a placeholder. Give image=.")
                 kept.fact("image", image)

@@ -46,6 +46,8 @@ _STARTS = {"containerSpec": "imageUri", "pythonPackageSpec": "executorImageUri"}
 
 def _accelerator(value: Any, key: str) -> str:
     """Google adds types often, so only the form of the name is checked."""
+    if PLACEHOLDER.search(text(value, key)):
+        return str(value)
     name = text(value, key).upper().replace("-", "_")
     if not re.fullmatch(r"(NVIDIA|TPU|ACCELERATOR_TYPE)_\w+", name, re.ASCII):
         raise Fault(key, f"it must be a type such as NVIDIA_TESLA_T4, not {value!s:.80}.")
@@ -133,6 +135,8 @@ def read(data: dict[str, Any], source: Source) -> Job[Any]:
         flags = {name: _JOB[name] for name in ("displayName", "labels", "encryptionSpec")}
         key, spec = "", conform(_SPEC | flags, data, "", snake_case=True)
         body = {name: spec.pop(name) for name in flags if name in spec}
+        if not data.keys() & {"workerPoolSpecs", "worker_pool_specs"}:  # Left to a flag too.
+            spec["workerPoolSpecs"] = [{"replicaCount": "1"}]
     kept = Kept("vertex")
     listed, place = required(spec, "workerPoolSpecs", key), key_of(key, "workerPoolSpecs")
     pools = _pools(listed, place, source, kept)
@@ -192,12 +196,15 @@ def _pool(fields: dict[str, Any], key: str, source: Source, default: int) -> Poo
     call, place = fields.get(start, {}), key_of(key, start)
     module, packages = call.get("pythonModule"), call.get("packageUris")
     if start == "pythonPackageSpec" or start not in fields:
-        module, packages = module or source.python_module, packages or source.package_uris
+        module, packages = module or source.python_module, source.packages(packages)
     if not module and (start == "pythonPackageSpec" or packages):
         required({}, "pythonModule", place, " Write it there, or give python_module=.")
     entries = by_name([dict(entry) for entry in call.get("env", ())], "name", key_of(place, "env"))
     machine = fields.get("machineSpec", {})
     accelerator = machine.get("acceleratorType", ""), machine.get("acceleratorCount", 0)
+    if PLACEHOLDER.search(accelerator[0]):
+        cause = f"{accelerator[0]} is a placeholder. Fill it in."
+        source.warn(key_of(key, "machineSpec.acceleratorType"), cause)
     return Pool(
         int(fields.get("replicaCount", default)),
         Software(

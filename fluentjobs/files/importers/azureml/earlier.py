@@ -1,0 +1,59 @@
+"""The keys that az's YAML file had in 2021, put where it has them now."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from fluentjobs.files.documents import key_of
+from fluentjobs.files.importers.shapes import conform, one_of, required, text
+from fluentjobs.files.importers.source import Source
+
+_COMPUTE = dict.fromkeys(("target", "instance_count", "instance_type"), text)
+_PLACES = ["path", "file", "folder", "dataset", "data"]
+
+
+def brought_up_to_date(data: dict[str, Any], source: Source) -> dict[str, Any]:
+    new = dict(data)
+    if isinstance(data.get("code"), dict):
+        new["code"] = _only("local_path", data["code"], "code")
+    if isinstance(data.get("compute"), dict):
+        size = conform(_COMPUTE, data["compute"], "compute")
+        new["compute"] = size.pop("target", None)
+        if size:
+            one_of(data, ["resources", "compute"], "")
+            new["resources"] = size
+    if isinstance(data.get("environment"), dict) and "docker" in data["environment"]:
+        new["environment"] = _environment(data["environment"])
+    if isinstance(data.get("inputs"), dict):
+        inputs = data["inputs"].items()
+        new["inputs"] = {id: _input(entry, key_of("inputs", id)) for id, entry in inputs}
+    if changed := [name for name in data if new[name] != data[name]]:
+        source.warn(", ".join(changed), "written as for az's preview, and read as it was then.")
+    return new
+
+
+def _only(name: str, value: Any, key: str) -> Any:
+    return required(conform({name: text}, value, key), name, key)
+
+
+def _environment(written: dict[str, Any]) -> dict[str, Any]:
+    fields = dict(written)
+    one_of(fields, ["image", "docker"], "environment")
+    fields["image"] = _only("image", fields.pop("docker"), "environment.docker")
+    if fields.get("path") == ".":  # The folder that its other paths start from anyway.
+        del fields["path"]
+    return fields
+
+
+def _input(entry: Any, key: str) -> Any:
+    if not isinstance(entry, dict) or not entry.keys() & _PLACES[1:]:
+        return entry
+    fields, kind = dict(entry), one_of(entry, _PLACES, key)
+    place = fields.pop(kind)
+    is_local = isinstance(place, dict)
+    fields["path"] = _only("local_path", place, key_of(key, kind)) if is_local else place
+    if kind == "file":
+        fields.setdefault("type", "uri_file")
+    if fields.get("mode") == "mount":
+        fields["mode"] = "ro_mount"
+    return fields
