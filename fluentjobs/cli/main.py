@@ -54,7 +54,7 @@ def _guarded(argv: list[str]) -> int:
 
 def _dispatch(argv: list[str]) -> int:
     if argv[:1] == [COMPONENT]:
-        return int(import_module("fluentjobs.cli.cloud_ml_train").main(argv[1:]))
+        return int(import_module("fluentjobs.cli.kubeflow.command").main(argv[1:]))
     try:
         options = parse(argv)
     except SystemExit as end:

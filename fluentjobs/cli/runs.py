@@ -9,7 +9,7 @@ from itertools import islice
 
 from attrs import asdict
 
-from fluentjobs.cli import backends, console, report
+from fluentjobs.cli import console, lookup, report
 from fluentjobs.errors import BackendError, FluentJobsError, WaitTimeoutError
 from fluentjobs.model import quantities
 from fluentjobs.runs.run import Run
@@ -20,7 +20,7 @@ def _each(options: Namespace, act: Callable[[Run], int]) -> int:
     codes = []
     for text in options.run:
         try:
-            codes.append(act(backends.find_run(text, options)))
+            codes.append(act(lookup.find_run(text, options)))
         except FluentJobsError as error:
             codes.append(console.complain(error))
     return next(filter(None, codes), 0)
@@ -63,7 +63,7 @@ def cancel(options: Namespace) -> int:
 
 
 def logs(options: Namespace) -> int:
-    for line in backends.find_run(options.run[0], options).logs(options.follow, options.rank):
+    for line in lookup.find_run(options.run[0], options).logs(options.follow, options.rank):
         if options.json:
             console.show_json(asdict(line))
         else:
@@ -73,7 +73,7 @@ def logs(options: Namespace) -> int:
 
 def list_runs(options: Namespace) -> int:
     records, code = [], 0
-    for run in islice(backends.listed(options), options.limit):
+    for run in islice(lookup.listed(options), options.limit):
         try:
             if isinstance(run, BackendError):
                 raise run

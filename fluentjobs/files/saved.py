@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from typing import Any
 
 from fluentjobs.errors import DefinitionError, JobFileError
-from fluentjobs.files import documents
+from fluentjobs.files import values
 from fluentjobs.model import arguments, checks
 from fluentjobs.model.saved import VERSION
 from fluentjobs.model.secrets import Secret
@@ -44,10 +45,7 @@ def from_data(
 
 
 def _shown(key: Key) -> str:
-    text = ""
-    for step in key:
-        text = documents.key_of(text, step)
-    return text
+    return reduce(values.key_of, key, "")
 
 
 def _check_version(version: object) -> None:
@@ -81,7 +79,7 @@ class _Builder:
         return job
 
     def _job(self, settings: object, key: Key) -> Job[Any]:
-        first, *chain = calls(settings, key, documents.plain)
+        first, *chain = calls(settings, key, values.plain)
         stage = self._make(start, first)
         ledger = _Ledger()
         for call in chain:

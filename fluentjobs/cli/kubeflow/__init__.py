@@ -1,1 +1,1 @@
-"""The parts of `fluentjobs cloud-ml-train`, a step of a Kubeflow pipeline."""
+"""`fluentjobs cloud-ml-train`, a step of a Kubeflow pipeline."""

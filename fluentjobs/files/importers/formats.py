@@ -6,10 +6,10 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any, cast
 
-from fluentjobs.files.documents import key_of
 from fluentjobs.files.importers.batchai.schema import TOOLKITS
 from fluentjobs.files.importers.shapes import Fault, snake
 from fluentjobs.files.importers.source import Source
+from fluentjobs.files.values import key_of
 from fluentjobs.model.checks import closest
 from fluentjobs.stages.job import Job
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import Any
 
-from fluentjobs.files.documents import key_of
+from fluentjobs.files.values import key_of
 from fluentjobs.model.overrides import FILE_KEYS, IMPORTED, BackendName
 from fluentjobs.stages.job import Job
 

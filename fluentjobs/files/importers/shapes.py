@@ -10,8 +10,8 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
-from fluentjobs.files import documents
-from fluentjobs.files.documents import Bare, key_of
+from fluentjobs.files import values
+from fluentjobs.files.values import Bare, key_of
 from fluentjobs.model.checks import closest
 
 Shape: TypeAlias = "Callable[[Any, str], Any] | Mapping[str, Shape] | list[Shape]"
@@ -73,10 +73,14 @@ def wrong(key: str, value: object, wanted: str) -> Fault:
     return Fault(key, f"it must be {wanted}, but is {kinds.get(type(value), 'a single value')}.")
 
 
+def missing(key: str, advice: str = "") -> Fault:
+    return Fault(key, f"it is required, and is missing or empty.{advice}")
+
+
 def required(fields: dict[str, Any], name: str, parent: str, advice: str = "") -> Any:
     """Takes a key out that must be there."""
     if name not in fields:
-        raise Fault(key_of(parent, name), f"it is required, and is missing or empty.{advice}")
+        raise missing(key_of(parent, name), advice)
     return fields.pop(name)
 
 
@@ -95,7 +99,7 @@ def ignored(value: Any, key: str) -> None:
 
 
 def anything(value: Any, key: str) -> Any:
-    return documents.plain(value)
+    return values.plain(value)
 
 
 def unsupported(cause: str) -> Shape:
@@ -149,7 +153,7 @@ def count(value: Any, key: str) -> int:
 def _number(value: Any, key: str, wanted: str) -> int | float:
     if not isinstance(value, str):
         raise wrong(key, value, wanted)
-    number = documents.number(value.strip())
+    number = values.number(value.strip())
     if number is None:
         advice = "Fill it in." if PLACEHOLDER.search(value) else "Write plain decimal digits."
         if isinstance(value, Bare) and re.fullmatch("0[0-9]+", value):
@@ -159,7 +163,7 @@ def _number(value: Any, key: str, wanted: str) -> int | float:
 
 
 def boolean(value: Any, key: str) -> bool:
-    truth = documents.TRUTHS.get(value.lower()) if isinstance(value, str) else value
+    truth = values.TRUTHS.get(value.lower()) if isinstance(value, str) else value
     if not isinstance(truth, bool):
         raise Fault(key, "it must be true or false.")
     return truth

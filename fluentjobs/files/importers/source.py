@@ -10,8 +10,8 @@ from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
 from fluentjobs.errors import DefinitionError
-from fluentjobs.files.documents import key_of
 from fluentjobs.files.importers.shapes import PLACEHOLDER, Fault, is_placeholder, required
+from fluentjobs.files.values import key_of
 from fluentjobs.launch import variables
 from fluentjobs.model.arguments import Word
 from fluentjobs.model.secrets import looks_secret

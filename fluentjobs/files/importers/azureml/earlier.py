@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from fluentjobs.files.documents import key_of
 from fluentjobs.files.importers.shapes import conform, one_of, required, text
 from fluentjobs.files.importers.source import Source
+from fluentjobs.files.values import key_of
 
 _COMPUTE = dict.fromkeys(("target", "instance_count", "instance_type"), text)
 _PLACES = ["path", "file", "folder", "dataset", "data"]

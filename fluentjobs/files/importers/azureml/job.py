@@ -11,9 +11,8 @@ from typing import Any, NamedTuple
 from fluentjobs.backends.azureml import bindings
 from fluentjobs.backends.azureml.render import FINGERPRINT
 from fluentjobs.errors import UnsupportedError
-from fluentjobs.files.documents import key_of
 from fluentjobs.files.importers.kept import Kept
-from fluentjobs.files.importers.shapes import Fault, is_placeholder
+from fluentjobs.files.importers.shapes import Fault, is_placeholder, missing
 from fluentjobs.files.importers.shell_text import warn_of_doubts
 from fluentjobs.files.importers.source import (
     Source,
@@ -23,6 +22,7 @@ from fluentjobs.files.importers.source import (
     with_labels,
     with_variable,
 )
+from fluentjobs.files.values import key_of
 from fluentjobs.launch.consistency import check_no_torch_launcher
 from fluentjobs.model import checks
 from fluentjobs.model.arguments import Word
@@ -113,7 +113,7 @@ class _Builder(NamedTuple):
 
     def _required(self, fields: dict[str, Any], name: str, path: str) -> Any:
         if not fields.get(name):
-            raise Fault(self.key(path), "it is required, and is missing or empty.")
+            raise missing(self.key(path))
         return fields.pop(name)
 
     def _places(self) -> dict[str, Any]:

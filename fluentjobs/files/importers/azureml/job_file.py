@@ -9,7 +9,6 @@ from typing import Any
 from fluentjobs.backends.azureml.job_file import IDENTITIES, SERVICES
 from fluentjobs.errors import JobFileError
 from fluentjobs.files import documents
-from fluentjobs.files.documents import key_of
 from fluentjobs.files.importers.azureml import earlier, schema
 from fluentjobs.files.importers.azureml.job import build, check_kind, local_path
 from fluentjobs.files.importers.shapes import (
@@ -23,6 +22,7 @@ from fluentjobs.files.importers.shapes import (
     snake,
 )
 from fluentjobs.files.importers.source import Source
+from fluentjobs.files.values import key_of
 from fluentjobs.stages.job import Job
 
 _RENAMED = {"path": "uri", "name": "assetName", "version": "assetVersion"}

@@ -6,11 +6,11 @@ import re
 from functools import partial
 from typing import Any
 
-from fluentjobs.files.documents import key_of
 from fluentjobs.files.importers.azureml import schema
 from fluentjobs.files.importers.azureml.job import build, check_kind, named
 from fluentjobs.files.importers.shapes import conform, required
 from fluentjobs.files.importers.source import Source
+from fluentjobs.files.values import key_of
 from fluentjobs.stages.job import Job
 
 

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from fluentjobs.files import documents
-from fluentjobs.files.documents import Bare, key_of
+from fluentjobs.files import values
 from fluentjobs.files.importers.shapes import (
     Fault,
     Shape,
@@ -21,6 +20,7 @@ from fluentjobs.files.importers.shapes import (
     snake,
     text,
 )
+from fluentjobs.files.values import Bare, key_of
 
 DATA_TYPES = ("uri_folder", "uri_file", "mltable", "custom_model", "mlflow_model", "triton_model")
 INPUT_MODES = {
@@ -84,7 +84,7 @@ def _tagged(tag: str, kinds: dict[str, dict[str, Shape]]) -> Shape:
 
 def _literal(value: Any, key: str) -> str:
     """az sends a truth as Python prints it."""
-    truth = documents.TRUTHS.get(value.lower()) if isinstance(value, Bare) else value
+    truth = values.TRUTHS.get(value.lower()) if isinstance(value, Bare) else value
     return str(truth) if isinstance(truth, bool) else text(value, key)
 
 

@@ -6,7 +6,6 @@ import posixpath
 import re
 from typing import Any
 
-from fluentjobs.files.documents import key_of
 from fluentjobs.files.importers.batchai import schema, toolkits
 from fluentjobs.files.importers.batchai.mounts import secret, with_mounts
 from fluentjobs.files.importers.kept import Kept
@@ -21,6 +20,7 @@ from fluentjobs.files.importers.source import (
     with_labels,
     with_variable,
 )
+from fluentjobs.files.values import key_of
 from fluentjobs.launch import variables
 from fluentjobs.model.arguments import Variable, Word, join, parts, path_word
 from fluentjobs.model.checks import closest

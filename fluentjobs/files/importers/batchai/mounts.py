@@ -7,9 +7,9 @@ import re
 from typing import Any
 
 from fluentjobs.backends.batchai.values import ACCOUNT_PLACEHOLDER, STORAGE_KEY
-from fluentjobs.files.documents import key_of
 from fluentjobs.files.importers.shapes import Fault, is_placeholder, one_of, required
 from fluentjobs.files.importers.source import Source, at
+from fluentjobs.files.values import key_of
 from fluentjobs.model.secrets import MASK, Secret
 from fluentjobs.stages.job import Job
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, get_args
 
-from fluentjobs.files.documents import key_of
 from fluentjobs.files.importers.kept import Kept
 from fluentjobs.files.importers.shapes import Fault, one_of, required
 from fluentjobs.files.importers.source import Source, at
+from fluentjobs.files.values import key_of
 from fluentjobs.stages.job import Job
 from fluentjobs.stages.pytorch import CommunicationBackend
 from fluentjobs.stages.start import WithToolType

@@ -6,7 +6,6 @@ import re
 from typing import Any
 
 from fluentjobs.backends.dataproc.render import OUTPUTS_PROPERTY
-from fluentjobs.files.documents import key_of
 from fluentjobs.files.importers.google.common import duration, with_own_labels
 from fluentjobs.files.importers.kept import Kept
 from fluentjobs.files.importers.shapes import (
@@ -24,6 +23,7 @@ from fluentjobs.files.importers.shapes import (
     unsupported,
 )
 from fluentjobs.files.importers.source import Source, at
+from fluentjobs.files.values import key_of
 from fluentjobs.model.checks import is_uri
 from fluentjobs.stages.job import Job
 from fluentjobs.stages.start import WithToolType
@@ -38,7 +38,6 @@ _SPARK: dict[str, Shape] = {
     "loggingConfig": {"driverLogLevels": each(choice(*_LEVELS))},
 }
 _NOT_SPARK = unsupported("only a sparkJob or a pysparkJob can be loaded.")
-_SERVERLESS = unsupported("this is a serverless batch. Only jobs for a cluster can be loaded.")
 _STEP: dict[str, Shape] = {
     "sparkJob": {"mainClass": text, "mainJarFileUri": text, **_SPARK},
     "pysparkJob": {"mainPythonFileUri": text, "pythonFileUris": [text], **_SPARK},
@@ -72,7 +71,7 @@ _TEMPLATE: Shape = {
 def read(data: dict[str, Any], source: Source) -> Job[Any]:
     kept = Kept("dataproc")
     for name in data.keys() & {"sparkBatch", "pysparkBatch", "spark_batch", "pyspark_batch"}:
-        conform(_SERVERLESS, None, name)
+        raise Fault(name, "this is a serverless batch. Only jobs for a cluster can be loaded.")
     timeout = None
     if "jobs" in data:
         key = "jobs[0]"
@@ -145,7 +144,7 @@ def _attach(
     blank, entry = start.define_spark(), fields.pop(main)
     with at(key_of(key, main)):
         if main == "mainClass":
-            blank.with_main_class(entry)
+            blank.with_main_class(entry)  # By itself, so that a fault is laid at the right key.
         elif main == "mainJarFileUri":
             stage = blank.with_main_jar(path(entry))
         else:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any
 
 from fluentjobs.backends.mlengine.tiers import MACHINE_KEYS, TIERS
-from fluentjobs.files.documents import key_of
 from fluentjobs.files.importers.google import replicas
 from fluentjobs.files.importers.google.common import duration, int64, with_own_labels
 from fluentjobs.files.importers.google.replicas import Pool, Software
@@ -20,12 +19,14 @@ from fluentjobs.files.importers.shapes import (
     count,
     each,
     ignored,
+    missing,
     real,
     required,
     text,
     unsupported,
 )
 from fluentjobs.files.importers.source import Source, at
+from fluentjobs.files.values import key_of
 from fluentjobs.model.spec import Priority, RoleName
 from fluentjobs.stages.job import Job
 
@@ -111,7 +112,7 @@ def read(data: dict[str, Any], source: Source) -> Job[Any]:
     if data.keys() & {*_JOB, "training_input", "prediction_input", "job_id"}:
         body = conform(_JOB, data, "", snake_case=True)
         if not data.keys() & {"trainingInput", "training_input"}:
-            required(body, "trainingInput", "")
+            raise missing("trainingInput")
         key, training = "trainingInput", body.get("trainingInput", {})
     else:
         key, body, training = "", {}, conform(TRAINING_INPUT, data, "", snake_case=True)
@@ -128,14 +129,7 @@ def read(data: dict[str, Any], source: Source) -> Job[Any]:
     job = _with_sizes(job, pools, training, source, kept)
     job = with_own_labels(job, body.get("labels", {}), "labels")
     if "runtimeVersion" in training:
-        python = training.pop("pythonVersion", None)
-        for name, version in (
-            ("runtimeVersion", training["runtimeVersion"]),
-            ("pythonVersion", python),
-        ):
-            with at(key_of(key, name)):
-                job.with_runtime_version(version)
-        job = job.with_runtime_version(training.pop("runtimeVersion"), python=python)
+        job = _with_runtime(job, training, key)
         if not pools["master"].image:
             kept.fact("imageForOthers", source.image)
     if not software.command:  # Whether a command of one's own got --job-dir is not documented.
@@ -176,7 +170,7 @@ def _pools(training: dict[str, Any], key: str, source: Source, kept: Kept) -> di
             raise Fault(key_of(place, field), cause)
         number = 1 if role == "master" else int(training.get(f"{name}Count", 0))
         if number and f"{name}Type" not in training:
-            required(training, f"{name}Type", key, f" {name}Count needs it.")
+            raise missing(key_of(key, f"{name}Type"), f" {name}Count needs it.")
         accelerator = config.get("acceleratorConfig")
         pool = Pool(
             number,
@@ -209,7 +203,7 @@ def _package(training: dict[str, Any], key: str, source: Source) -> Software:
     if not training.get("masterConfig", {}).keys() & {"containerCommand", "containerArgs"}:
         module, packages = module or source.python_module, source.packages(packages)
     if packages and not module:
-        required(training, "pythonModule", key, " Write it there, or give python_module=.")
+        raise missing(key_of(key, "pythonModule"), " Write it there, or give python_module=.")
     return Software(module=module, packages=tuple(packages))
 
 
@@ -232,6 +226,15 @@ def _with_sizes(
             del config["diskConfig"]["bootDiskSizeGb"]
         kept.rest((*_BODY, f"{name}Config"), config, "acceleratorConfig")
     return sizes.job
+
+
+def _with_runtime(job: Job[Any], training: dict[str, Any], key: str) -> Job[Any]:
+    """In two steps, so that a fault is laid at the right key."""
+    version = training.pop("runtimeVersion")
+    with at(key_of(key, "runtimeVersion")):
+        job = job.with_runtime_version(version)
+    with at(key_of(key, "pythonVersion")):
+        return job.with_runtime_version(version, python=training.pop("pythonVersion", None))
 
 
 def _with_scheduling(job: Job[Any], scheduling: dict[str, Any], key: str, kept: Kept) -> Job[Any]:

@@ -6,7 +6,6 @@ import re
 from typing import Any
 
 from fluentjobs.backends.google.written import expansion
-from fluentjobs.files.documents import key_of
 from fluentjobs.files.importers.google import replicas
 from fluentjobs.files.importers.google.common import duration, int64, with_own_labels
 from fluentjobs.files.importers.google.replicas import Pool, Software
@@ -21,11 +20,11 @@ from fluentjobs.files.importers.shapes import (
     count,
     each,
     ignored,
+    missing,
     one_of,
     required,
     snake,
     text,
-    unsupported,
 )
 from fluentjobs.files.importers.source import (
     Source,
@@ -35,6 +34,7 @@ from fluentjobs.files.importers.source import (
     is_ours,
     with_variable,
 )
+from fluentjobs.files.values import key_of
 from fluentjobs.launch.variables import RUN_ID
 from fluentjobs.model.spec import RoleName
 from fluentjobs.stages.job import Job
@@ -84,7 +84,7 @@ _POOL: Shape = {
         dict.fromkeys(("filesystem", "instanceIp", "mountPoint", "volumeHandle"), text)
     ],
 }
-_NO_TUNING = unsupported(
+_NO_TUNING = (
     "this is a tuning job, which Vertex AI creates by another call. To load one trial, save the "
     "content of trialJobSpec as a file."
 )
@@ -126,7 +126,7 @@ _JOB: dict[str, Shape] = {
 def read(data: dict[str, Any], source: Source) -> Job[Any]:
     for name in ("trialJobSpec", "studySpec"):
         if name in data or snake(name) in data:
-            conform(_NO_TUNING, None, name)
+            raise Fault(name, _NO_TUNING)
     if data.keys() & {"jobSpec", "job_spec"}:
         body = conform(_JOB, data, "", snake_case=True)
         key, spec = "jobSpec", required(body, "jobSpec", "")
@@ -198,7 +198,7 @@ def _pool(fields: dict[str, Any], key: str, source: Source, default: int) -> Poo
     if start == "pythonPackageSpec" or start not in fields:
         module, packages = module or source.python_module, source.packages(packages)
     if not module and (start == "pythonPackageSpec" or packages):
-        required({}, "pythonModule", place, " Write it there, or give python_module=.")
+        raise missing(key_of(place, "pythonModule"), " Write it there, or give python_module=.")
     entries = by_name([dict(entry) for entry in call.get("env", ())], "name", key_of(place, "env"))
     machine = fields.get("machineSpec", {})
     accelerator = machine.get("acceleratorType", ""), machine.get("acceleratorCount", 0)
