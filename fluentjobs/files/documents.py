@@ -39,15 +39,17 @@ def parse(content: bytes, file: str) -> Any:
     if largest > LARGEST and saved.most_values(content) > most:  # Parsing so much takes seconds.
         raise JobFileError(file, None, f"it holds more than {most:,} values.")
     try:
-        return json_reader.read(content, file, most)
-    except UnicodeDecodeError:
+        return _from_text(content.decode(json.detect_encoding(content)), file, most)
+    except (yaml.YAMLError, UnicodeError):
         raise JobFileError(file, None, _NOT_TEXT) from None
+
+
+def _from_text(text: str, file: str, most: int) -> Any:
+    try:
+        return json_reader.read(text, file, most)
     except json.JSONDecodeError as error:
         # YAML would read much broken JSON, as something that its author did not mean.
-        if re.match(r'\s*(/[/*]|\{\s*["/])', error.doc):
+        if re.match(r'\s*(/[/*]|\{\s*["/])', text):
             cause = f"it is not valid JSON at line {error.lineno}, column {error.colno}"
             raise JobFileError(file, None, f"{cause}: {error.msg}.") from None
-    try:
-        return yaml_reader.read(content, file)
-    except (yaml.YAMLError, ValueError):
-        raise JobFileError(file, None, _NOT_TEXT) from None
+    return yaml_reader.read(text, file)

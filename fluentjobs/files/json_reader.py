@@ -13,7 +13,7 @@ class _Pairs(tuple[tuple[str, Any], ...]):
     """A JSON object whose keys may repeat."""
 
 
-def read(content: bytes, file: str, most: int) -> Any:
+def read(content: str, file: str, most: int) -> Any:
     """`most` limits the number of values. Raises as `json.loads` does for what is not JSON."""
     room = most
 

@@ -16,12 +16,12 @@ _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _TAG = "tag:yaml.org,2002:"
 # Causes of broken YAML that an editor does not show.
 _UNSEEN = {
-    rb"(?m)^ *\t": " A line is indented with a tab. Use spaces.",
-    rb"\xc2\xa0": " It holds a no-break space. Use a plain one.",
+    r"(?m)^ *\t": " A line is indented with a tab. Use spaces.",
+    r"\xa0": " It holds a no-break space. Use a plain one.",
 }
 
 
-def read(content: bytes, file: str) -> Any:
+def read(content: str, file: str) -> Any:
     """The one document. Raises as PyYAML does for what is not text."""
     try:
         return _Reader(content, file).document()
@@ -41,7 +41,7 @@ class _Anchored(NamedTuple):
 
 
 class _Reader:
-    def __init__(self, content: bytes, file: str) -> None:
+    def __init__(self, content: str, file: str) -> None:
         self._events: Iterator[Any] = yaml.parse(content, _LOADER)
         self._resolver: Any = yaml.resolver.Resolver()
         self._file = file

@@ -158,3 +158,13 @@ def test_a_launcher_that_runs_several_times_a_node_goes_back_to_azure_only():
     with pytest.raises(fj.UnsupportedError, match=r"\(distribution.process_count_per_instance\)"):
         job.run()
     assert texts(job.with_override("azureml", None).run()) == ["launched"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
+def test_yaml_in_utf_16_is_read_and_explained_as_in_utf_8(encoding):
+    file = Path("job.yml")
+    file.write_text(f"command: 'true'\nenvironment:\n  image: {IMAGE}\n", encoding)
+    assert fj.load(file) == load(AZURE)
+    file.write_text("command: 'true'\nenvironment:\n\timage: a\n", encoding)
+    with pytest.raises(fj.JobFileError, match="indented with a tab"):
+        fj.load(file)
