@@ -17,10 +17,12 @@ from fluentjobs.model.spec import JobSpec
 from fluentjobs.runs.payload import Payload
 
 
-def step_ids(graph: Graph, rule: IdRule, prefix: str) -> dict[str, str]:
+def step_ids(
+    graph: Graph, rule: IdRule, prefix: str, reserved: Iterable[str] = ()
+) -> dict[str, str]:
     """A legal id for each step, which no other has in any case of letters."""
     ids: dict[str, str] = {}
-    taken: set[str] = set()
+    taken = set(reserved)
     for name in graph.steps:
         id = rule.legal(prefix + name)
         if id.lower() in taken:
@@ -38,6 +40,13 @@ def value_variable(number: int) -> str:
 def without(spec: JobSpec, *settings: str) -> JobSpec:
     """For settings that the pipeline carries, so that the job's own rules do not see them."""
     return evolve(spec, given=tuple(name for name in spec.given if name not in settings))
+
+
+def essence(spec: JobSpec) -> JobSpec:
+    """For a cache key: without the settings that cannot change what a success wrote."""
+    return evolve(
+        spec, display_name=None, labels={}, timeout=None, retry=None, priority=None, caching=False
+    )
 
 
 class Steps:

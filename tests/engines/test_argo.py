@@ -28,6 +28,13 @@ def report(space, run, **status):
     space.kubectl("patch", "workflow", run.id, "-n", space.name, "--type=merge", "-p", patch)
 
 
+def fail(space, run, *nodes):
+    """With these nodes of the template "a", whose ids are their positions."""
+    common = {"name": "a", "templateName": "a", "type": "Pod", "phase": "Failed"}
+    listed = {str(n): {"id": str(n), **common, **node} for n, node in enumerate(nodes)}
+    report(space, run, phase="Failed", nodes=listed)
+
+
 def play(space, run, **options):
     played = Controller(stored(space, run), space.get("secrets,configmaps"), **options)
     report(space, run, phase=played.phase, nodes=played.nodes)
@@ -78,6 +85,34 @@ def test_cancel_also_stops_the_job_that_a_step_created(space, argo):
     until(lambda: not space.get("pods"), 60)
     report(space, run, phase="Failed", message="Stopped with strategy 'Stop'")
     assert run.wait(0).state is fj.State.CANCELLED
+
+
+@pytest.mark.parametrize(
+    ("attempt", "summary", "state"),
+    [
+        ("Pod was active on the node longer than the specified deadline", None, "TIMED_OUT"),
+        ("main: Error (exit code 3): context deadline exceeded", None, "FAILED"),
+        ("main: Error (exit code 3)", "Stopped with strategy 'Stop'", "CANCELLED"),
+    ],
+)
+def test_a_retried_step_ends_as_its_last_attempt(space, argo, attempt, summary, state):
+    run = fj.pipeline("p", step("a").with_retry(1)).submit(argo)
+    if summary:
+        run.cancel()
+    retry = {"type": "Retry", "message": summary or "No more retries left", "children": ["1", "2"]}
+    fail(space, run, retry, {"message": "OOMKilled"}, {"message": attempt})
+    status = run.steps["a"].status()
+    assert (status.state.name, status.message.startswith(attempt)) == (state, True)
+
+
+def test_a_job_of_several_pods_fails_with_its_own_exit_code(space, argo):
+    run = step("a", nodes=2).submit(argo)
+    played = Controller(stored(space, run), runs=False)
+    create(space, played.templates["a"]["resource"]["manifest"])
+    for pod in space.pods(2):
+        space.end(pod, 7)
+    fail(space, run, {"outputs": {"exitCode": "64"}})
+    assert until(lambda: run.status().exit_code, 60) == 7
 
 
 def test_a_sweep_of_single_jobs(space, argo):

@@ -89,9 +89,22 @@ def test_no_text_becomes_a_tag(change, nodes):
 
 def test_names_that_argo_would_refuse():
     first = writer("1st step", "x")
-    last = step("Train_0.1", "true", first.output("text")).after(step("DAG"), step("dag"))
+    last = step("Train_0.1", "true", first.output("text")).after(*map(step, ("DAG", "dag", "in")))
     played = replay_workflow(checked(fj.pipeline("9 Lives", last), ARGO), runs=False)
-    assert len(played.nodes) == 4
+    assert len(played.nodes) == 5
+    assert "in" not in played.nodes
+
+
+@pytest.mark.parametrize("name", ["Prepare the data (2)", "x", "学习", "long " * 20 + "name"])
+def test_a_display_name_that_the_controller_would_refuse_is_changed_with_a_note(name):
+    payload = checked(step("a").with_display_name(name), ARGO)
+    (shown,) = replay_workflow(payload, runs=False).templates["a"]["annotations"].values()
+    assert payload.notes[0].endswith(f"so it is {shown!r}.")
+
+
+def test_a_steps_own_account_creates_its_job():
+    job = step("a", nodes=2).define_pod().with_service_account("trainer").attach()
+    assert template(job)["serviceAccountName"] == "trainer"
 
 
 @pytest.mark.parametrize(
@@ -118,14 +131,15 @@ def test_a_fractional_backoff_factor_is_noted():
 
 
 def test_a_cache_key_follows_the_definition_the_code_and_the_values():
-    def key(line="true", text="1", x=1, code="a"):
+    def key(line="true", text="1", x=1, code="a", timeout=None):
         write("code/file", code)
         job = step("b", line, writer("a", text).output("text"), fj.param("x")).with_caching()
-        payload = checked(fj.pipeline("p", job.with_code("code")), ARGO, params={"x": x})
+        job = job.with_code("code").with_timeout(timeout)
+        payload = checked(fj.pipeline("p", job), ARGO, params={"x": x})
         return replay_workflow(payload).templates["b"]["memoize"]["key"]
 
     keys = [key(), key(line=":"), key(text="2"), key(x=2), key(code="b")]
-    assert (len(set(keys)), key()) == (5, keys[0])
+    assert (len(set(keys)), key(timeout=60)) == (5, keys[0])
     payload = step("a").with_input_directory("d", "pvc://data").with_caching().render(ARGO)
     assert "memoize" not in payload.to_json()
     assert "always runs" in payload.notes[0]
@@ -158,6 +172,7 @@ def test_what_argo_cannot_do_is_refused():
     for what, message in [
         (step("a", nodes=2).with_file_output("r"), "step of one pod"),
         (fj.pipeline("p", *(step(f"s{n}") for n in range(200))), "199 steps"),
+        (fj.pipeline("p", step("a", "true", fj.param("x", "\x1b[1m"))), "its character"),
     ]:
         with pytest.raises(fj.UnsupportedError, match=message):
             what.render(ARGO)

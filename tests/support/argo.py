@@ -8,6 +8,8 @@ import re
 from pathlib import Path
 from types import SimpleNamespace
 
+import yaml
+
 from support.replay import expand, replay_pods
 
 _FUNCTIONS = SimpleNamespace(
@@ -37,7 +39,9 @@ def pods_of(template):
     if "container" in template:
         spec = {"containers": [template["container"]], "volumes": template.get("volumes", [])}
         return [{"metadata": template["metadata"], "spec": spec}]
-    job = json.loads(expand(template["resource"]["manifest"], {}))  # It travels in a variable.
+    manifest = expand(template["resource"]["manifest"], {})  # It travels in a variable.
+    job = json.loads(manifest)
+    assert yaml.safe_load(manifest) == job  # The controller validates it as YAML.
     pod, index = job["spec"]["template"], "batch.kubernetes.io/job-completion-index"
     return [
         {
@@ -89,6 +93,8 @@ class Controller:
         assert [entry["name"] for entry in given] == [entry["name"] for entry in declared]
         inputs = {f"inputs.parameters.{entry['name']}": entry["value"] for entry in given}
         template = self.templates[name] = resolved(self._defined[name], {**scope, **inputs})
+        shown = template.get("annotations", {}).get("workflows.argoproj.io/display-name", "none")
+        assert re.fullmatch("[a-zA-Z0-9][a-zA-Z0-9.-]{0,61}[a-zA-Z0-9]", shown)
         # Each pod has a /tmp of its own, and all are one node.
         own = Path.cwd().parent / f"pod-{name}"
         own.mkdir(exist_ok=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import gzip
 import json
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import quote
@@ -93,8 +94,18 @@ def _nodes(workflow: dict[str, Any] | None) -> dict[str, dict[str, Any]]:
     nodes = dig(workflow, "status", "nodes") or {}
     if packed := dig(workflow, "status", "compressedNodes"):
         nodes = json.loads(gzip.decompress(base64.b64decode(packed)))
-    ordered = sorted(nodes.values(), key=lambda node: node.get("type") == "Retry")
-    return {node.get("templateName"): node for node in ordered}
+    found = {node.get("templateName"): node for node in nodes.values()}
+    for node in (node for node in nodes.values() if node.get("type") == "Retry"):
+        # Its own message says only that no retry is left. Its children may include later steps.
+        children = (nodes.get(id, {}) for id in node.get("children") or ())
+        attempts = [one for one in children if one.get("templateName") == node.get("templateName")]
+        last = attempts[-1] if attempts else {}
+        found[node.get("templateName")] = {
+            **last,
+            **node,
+            "message": "; ".join(filter(None, [last.get("message"), node.get("message")])) or None,
+        }
+    return found
 
 
 class Step(Driver):
@@ -131,19 +142,20 @@ class Step(Driver):
             return Status(state, 0, "cached" if dig(node, "memoizationStatus", "hit") else None)
         if state is State.CANCELLED:
             return Status(state, message="skipped, for an earlier step did not succeed")
-        if state is State.FAILED and dig(found, "spec", "shutdown") and "shutdown" in str(message):
+        if state is State.FAILED and dig(found, "spec", "shutdown") and "strategy" in str(message):
             return Status(State.CANCELLED, message=message)
-        if state is State.FAILED and "deadline" in str(message).lower():
+        if state is State.FAILED and re.search("(specified|its) deadline", str(message)):
             return Status(State.TIMED_OUT, message=message)
+        if state is State.FAILED and self._kind:
+            # Argo knows only that the failure condition was met, and its own pod's exit code.
+            own = created.status() if (created := self.created()) else None
+            is_told = own and own.state in (State.FAILED, State.TIMED_OUT)
+            return own if own and is_told else Status(state, message=message)
         return Status(state, int(code) if code and state.is_final else None, message)
 
     def status(self) -> Status:
         found = self._workflow.fetch()
-        status = self.judge(found, _nodes(found))
-        if status.state is State.FAILED and (created := self.created()):
-            own = created.status()  # Argo says only that the failure condition was met.
-            return own if own.state in (State.FAILED, State.TIMED_OUT) else status
-        return status
+        return self.judge(found, _nodes(found))
 
     def result(self, name: str) -> bytes | None:
         node = _nodes(self._workflow.fetch()).get(self.template)

@@ -8,7 +8,7 @@ from typing import Any
 
 from fluentjobs.backends.fingerprints import fingerprint
 from fluentjobs.backends.kubernetes.render import Workload
-from fluentjobs.backends.steps import Steps
+from fluentjobs.backends.steps import Steps, essence
 from fluentjobs.backends.support import Review, present
 from fluentjobs.model import links
 from fluentjobs.model.spec import JobSpec
@@ -56,10 +56,10 @@ def memoize(
     spec = steps.graph.steps[name]
     if not any(step.caching for step in steps.graph.steps.values()):
         return None
-    own = fingerprint(spec, made.code and made.code.digest())
+    bare, code = essence(spec), made.code and made.code.digest()
     params = [steps.params[link.name] for link in links.links_of(spec) if link.step is None]
     earlier = {need: marks.get(need) for need in steps.graph.needs[name]}
-    marks[name] = fingerprint(spec, own, params, earlier)
+    marks[name] = fingerprint(bare, code, params, earlier)
     if not spec.caching:
         return None
     if not is_pod or any(getattr(spec, field) for field in _FILES):
@@ -71,7 +71,7 @@ def memoize(
         return None
     if "@sha256:" not in (spec.image or ""):
         review.note("caching", "the image counts by its name. If its tag may move, pin a digest.")
-    key = fingerprint(spec, own, [earlier[step.name] for step in spec.after])
+    key = fingerprint(bare, code, [earlier[step.name] for step in spec.after])
     if values:
         hashes = " + ".join(f"sprig.sha256sum({source})" for source in values.values())
         key += f"-{{{{=sprig.sha256sum({hashes})}}}}"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -31,6 +32,13 @@ IS_PIPELINE = "fluentjobs/pipeline"
 _MOST_STEPS = 199  # Argo's CRD allows 200 templates, and one is the DAG.
 _TEMPLATES: IdRule = IDS._replace(longest=60)
 _DAG = "DAG"  # No step's template has capitals.
+# `depends` is read as an expression, in which these are no names.
+_KEYWORDS = (
+    *("and", "or", "not", "in", "matches", "contains"),
+    *("let", "if", "else", "true", "false", "nil"),
+)
+# Argo puts a value into JSON with Go's escapes, which for these characters are not JSON's.
+_UNQUOTABLE = re.compile(r"[\x01-\x07\x0b\x0e-\x1f\x7f\U000e0000-\U0010ffff]")
 
 
 def render_job(spec: JobSpec, backend: Argo, run_id: str | None, reveal: bool) -> Rendered:
@@ -51,6 +59,11 @@ def render(
         for name, value in params.items()
         if "{{" in value
     ]
+    obstacles += [
+        f"params[{name!r}]: Argo cannot pass on its character {found[0]!r}. Do without it."
+        for name, value in params.items()
+        if (found := _UNQUOTABLE.search(value))
+    ]
     if len(graph.steps) > _MOST_STEPS:
         obstacles.append(
             f"a Workflow holds {_MOST_STEPS} steps, not {len(graph.steps)}. Split the pipeline, or "
@@ -59,7 +72,7 @@ def render(
     if obstacles:
         raise UnsupportedError(f"Argo cannot take the pipeline {graph.name!r}:", obstacles)
     steps, done = Steps("Argo", graph, params), {}
-    ids, templates = step_ids(graph, IDS, f"{id}-"), step_ids(graph, _TEMPLATES, "")
+    ids, templates = step_ids(graph, IDS, f"{id}-"), step_ids(graph, _TEMPLATES, "", _KEYWORDS)
     marks: dict[str, str] = {}
     for name in graph.steps:
         with steps.reviewing(name):

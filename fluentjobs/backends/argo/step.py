@@ -13,6 +13,7 @@ from fluentjobs.backends.argo import policies, templates
 from fluentjobs.backends.argo.rules import RULES, SPARK_RULES
 from fluentjobs.backends.kubernetes import kinds
 from fluentjobs.backends.kubernetes.render import Workload, kind_of, workload
+from fluentjobs.backends.run_ids import IdRule
 from fluentjobs.backends.startup import Startup
 from fluentjobs.backends.steps import Steps, value_variable
 from fluentjobs.backends.support import Review, present
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 
 _STATE = "workflow.status == 'Succeeded' ? 'SUCCEEDED' : 'FAILED'"
 _KEPT = "/tmp/fluentjobs-result-"
+_DISPLAY_NAMES = IdRule("A-Za-z0-9", "A-Za-z0-9-", 63, "letters, digits and '-'", last="A-Za-z0-9")
 
 
 class Step(NamedTuple):
@@ -98,22 +100,31 @@ def render_step(
         fields = templates.resource(made, values, tags)
         # Should the operator end the job in a way that the conditions do not name.
         fields["activeDeadlineSeconds"] = spec.timeout and math.ceil(spec.timeout) + 300
+        fields["serviceAccountName"] = spec.pod.get("serviceAccountName")  # It creates the job.
     takes = {
         variable.lower(): (link.step.name, link.name)
         for link, variable in sources.items()
         if link.step
     }
     outputs = [{"name": key, "valueFrom": {"path": path}} for key, path in files.items()]
-    _refuse_tags({"with_file_output": outputs, "with_display_name": spec.display_name}, review)
-    shown = spec.display_name and {"workflows.argoproj.io/display-name": spec.display_name}
+    _refuse_tags({"with_file_output": outputs}, review)
     head = {
         "name": template,
-        "annotations": shown,
+        "annotations": spec.display_name and _shown_as(spec.display_name, review),
         "inputs": {"parameters": [{"name": key} for key in takes]} if takes else None,
         "outputs": {"parameters": outputs} if outputs else None,
         "memoize": policies.memoize(steps, name, made, values, marks, review, is_pod=is_pod),
     }
     return Step(present({**head, **fields}), takes, made, spec.overrides, review.conclude())
+
+
+def _shown_as(display_name: str, review: Review) -> dict[str, str]:
+    """The controller fails a step whose display name is not like a host's. The CRD takes any."""
+    shown = _DISPLAY_NAMES.legal(display_name).ljust(2, "0")
+    if shown != display_name:
+        allowed = f"2 to {_DISPLAY_NAMES.longest} {_DISPLAY_NAMES.allowed}"
+        review.note("display_name", f"Argo takes {allowed}, so it is {shown!r}.")
+    return {"workflows.argoproj.io/display-name": shown}
 
 
 def _placed(spec: JobSpec, prefix: str | None) -> JobSpec:

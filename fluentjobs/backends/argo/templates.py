@@ -107,11 +107,15 @@ def resource(made: Workload, values: Mapping[str, str], tags: Mapping[str, str])
         **{variable: f"{{{{=sprig.b64enc({source})}}}}" for variable, source in values.items()},
     }
     escapes = {"$": "\\u0024", "{": "\\u007b", "\\\\": "\\\\"}
-    text = re.sub(
-        r"\\\\|\\u0000(\w+)\\u0000|\$|(?<=\{)\{",
-        lambda found: known[found[1]] if found[1] else escapes[found[0]],
-        json.dumps(body, indent=1),
-    )
+
+    def written(found: re.Match[str]) -> str:
+        if found["mark"]:
+            return known[found["mark"]]
+        # Argo reads the manifest as YAML, which has no escapes for halves of a character.
+        return str(json.loads(f'"{found[0]}"')) if found["pair"] else escapes[found[0]]
+
+    special = r"\\\\|\\u0000(?P<mark>\w+)\\u0000|(?P<pair>\\ud[89ab]..\\ud...)|\$|(?<=\{)\{"
+    text = re.sub(special, written, json.dumps(body, indent=1))
     success, failure = _CONDITIONS[made.kind]
     if made.kind is kinds.JOB and "successPolicy" not in made.body["spec"]:
         success = f"status.succeeded == {made.body['spec']['completions']}"
