@@ -1,5 +1,6 @@
 """A rerun on Local does what changed, and never serves a stale result."""
 
+import json
 import os
 import shutil
 from pathlib import Path
@@ -99,6 +100,64 @@ def test_a_variable_that_the_step_reads(monkeypatch):
 def test_an_input_that_changes_while_the_step_runs():
     write("data/a", "1")
     job = step("a", "cat data/a; printf 2 >data/a").with_input_directory("d", "data").with_caching()
-    ran(job)
+    assert "input 1 changed while it ran" in list(ran(job)[1].logs())[-1].text
     write("data/a", "1")
     assert ran(job)[0] == ["a"]
+
+
+def test_each_way_in_which_a_command_reaches_a_file(workplace, monkeypatch):
+    lines = {
+        "lib/a.py": "python by_path.py",
+        "real/b.py": "python linked.py",
+        "src/c.py": "cd src && python c.py",
+        "d.py": "python -c 'import os, d'",
+        "by-variable/e.py": 'python "$FOLDER"/e.py',
+        "bin/tool": "true && tool",
+        "rows.csv": "tr -dc 0-9 <rows.csv",
+        "project/editable.py": "python uses.py",
+    }
+    for file in lines:
+        write(file, "#!/usr/bin/env python\nprint(1)").chmod(0o755 if "bin" in file else 0o644)
+    write("by_path.py", "import sys; sys.path.append('lib'); import a")
+    Path("linked.py").symlink_to(write("real/main.py", "import b"))
+    write("uses.py", "exec(open('proj' + 'ect/editable' + '.py').read())\nif 0: import editable")
+    origin = {"url": (workplace / "project").as_uri(), "dir_info": {"editable": True}}
+    write("site-packages/editable-1.dist-info/direct_url.json", json.dumps(origin))
+    monkeypatch.syspath_prepend("site-packages")
+    monkeypatch.setenv("PATH", f"{workplace}/bin:{os.environ['PATH']}")
+    monkeypatch.setenv("FOLDER", "by-variable")
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    jobs = [step(f"s{n}", line).with_caching() for n, line in enumerate(lines.values())]
+    assert (texts(ran(*jobs)[1]), ran(*jobs)[0]) == (["1"] * len(jobs), [])
+    for file in lines:
+        rewrite(file, "#!/usr/bin/env python\nprint(2)")
+    assert texts(ran(*jobs)[1]) == ["2"] * len(jobs)
+
+
+def test_another_build_of_an_installed_package(monkeypatch):
+    monkeypatch.syspath_prepend("site-packages")
+    for build in "12":
+        write("site-packages/own-1.0.dist-info/RECORD", f"own.py,sha256={build}")
+        assert ran(step("a").with_caching())[0] == ["a"]
+
+
+def test_what_a_step_writes_is_not_taken_for_its_code():
+    write("code/empty")
+    shipped = step("shipped", 'echo $$ >"$1/n"', fj.output_path("out")).with_code("code")
+    jobs = [
+        step("result", "echo $$ >loss.json").with_file_output("loss", "loss.json"),
+        step("folder", "echo $$ >out/m.json").with_output_directory("out", path="out"),
+        step("new", "echo $$ >undeclared.json"),
+        *(step(name, "echo $0 >>shared.log") for name in ("log-1", "log-2")),
+        shipped.with_output_directory("out", path="code/exact"),
+        shipped.with_name("prefixed").with_output_directory("out", "code/results"),
+    ]
+    jobs = [job.with_caching() for job in jobs]
+    assert len(ran(*jobs)[0]) == len(jobs)
+    assert ran(*(job.with_timeout("1h").with_retry(1) for job in jobs))[0] == []
+
+
+def test_a_file_output_at_a_path_is_written_again_if_it_is_not_as_it_was_left():
+    first = step("first", "echo $1 >$FLUENTJOBS_OUTPUT_R", fj.param("x")).with_file_output("r", "r")
+    last = step("last", "cat r").after(first.with_caching())
+    assert [texts(ran(last, params={"x": x})[1]) for x in "121"] == [["1"], ["2"], ["1"]]

@@ -45,6 +45,12 @@ def test_a_failure_skips_only_its_dependants():
     assert texts(run.steps["end"]) == ["FAILED"]
 
 
+def test_of_two_failures_the_status_and_the_last_lines_tell_of_the_same():
+    late = step("late", "until [ -e go ]; do sleep 0.01; done; sleep 0.3; echo mine; exit 3")
+    with pytest.raises(fj.JobFailedError, match=r"(?s)the step 'late'.*mine"):
+        fj.pipeline("p", late, step("early", "touch go; exit 4")).run()
+
+
 def test_a_failing_exit_handler_fails_the_pipeline():
     status = fj.pipeline("p", step("a"), on_exit=step("end", "exit 4")).submit().wait()
     assert (status.state, status.exit_code) == (fj.State.FAILED, 4)

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import os
-import re
-import shutil
-import sysconfig
-from collections.abc import Callable
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from fluentjobs.backends.fingerprints import body_fingerprint, fingerprint
 from fluentjobs.backends.local.driver import LocalDriver
 from fluentjobs.backends.local.folder import RunFolder, read_json, write_json
-from fluentjobs.backends.local.pipeline import digests
-from fluentjobs.backends.local.pipeline.sources import source_files
+from fluentjobs.backends.local.pipeline import digests, packages
+from fluentjobs.backends.local.pipeline.sources import PROGRAM, Sources
 from fluentjobs.backends.local.render import Settings, render
-from fluentjobs.backends.steps import Steps
+from fluentjobs.backends.steps import Steps, essence
 from fluentjobs.backends.submitter import absolute, own_environment
 from fluentjobs.errors import BackendError
 from fluentjobs.launch.plan import make_plan
@@ -24,111 +25,189 @@ from fluentjobs.model.arguments import Variable
 from fluentjobs.model.spec import JobSpec
 from fluentjobs.runs.status import State
 
-_INSTALLED = re.compile("(site|dist)-packages")
+if TYPE_CHECKING:
+    from fluentjobs.backends.code import Listing
+
+
+class Look(NamedTuple):
+    """What a step's result depends on, at one moment."""
+
+    settings: str
+    files: dict[str, str]  # Digests by path, of its code, and of its inputs by number.
+    others: dict[str, str]  # The same for files that it names, and may read or write.
+    outputs: list[str]  # Those that lie where the next run would put them again.
+
+    @property
+    def key(self) -> str:
+        return body_fingerprint([self.settings, self.files])
 
 
 class Cache:
-    def __init__(self, steps: Steps, settings: Settings, import_path: list[str]) -> None:
+    """A file that cannot be read costs a step its caching, and never its success."""
+
+    def __init__(
+        self,
+        steps: Steps,
+        settings: Settings,
+        import_path: list[str],
+        result: Callable[[Variable], str],
+    ) -> None:
         self._steps, self._settings, self._entries = steps, settings, settings.home / ".cache"
+        self._import_path, self._result = import_path, result
         # What a step did that another comes `after`, as far as it is declared.
         self._marks: dict[str, str] = {}
-        self._keyed: set[str] = set()
-        self._after: dict[str, list[str]] = {}
-        awaited: set[str] = set()
+        self._awaited: set[str] = set()
+        self._writers: Counter[Path] = Counter()  # Of each place that is the same in every run.
         for name, spec in reversed(list(steps.graph.steps.items())):
-            if spec.caching or name in awaited:
-                self._keyed.add(name)
-                self._after[name] = [step.name for step in spec.after]
-                awaited.update(self._after[name])
-        self._awaited = awaited
-        # PYTHONPATH and editable installs are code. Other packages count by name and version.
-        standard = sysconfig.get_path("stdlib")
-        self._libraries = [Path(entry) for entry in import_path if _INSTALLED.search(entry)]
-        self._import_path = [
-            absolute(entry)
-            for entry in import_path
-            if not _INSTALLED.search(entry) and not entry.startswith(standard)
-        ]
+            if spec.caching or name in self._awaited:
+                self._awaited.update(step.name for step in spec.after)
+            self._writers.update(_exact_places(spec))
+            self._marks[name] = os.urandom(16).hex()  # Until it is known, it is like no other.
 
-    def key(self, name: str, result: Callable[[Variable], str]) -> str | None:
+    def look(self, name: str) -> Look | None:
         """None for a step on which no cached one depends."""
-        if name not in self._keyed:
+        spec = self._steps.graph.steps[name]
+        if not spec.caching and name not in self._awaited:
             return None
-        steps, spec = self._steps, self._steps.bound(name, result)
+        try:
+            return self._look(name)
+        except OSError as error:
+            _remark(name, str(error))
+            return None
+
+    def _look(self, name: str) -> Look:
+        steps = self._steps
+        whole, spec = steps.graph.steps[name], steps.bound(name, self._result)
         payload, code = render(spec, self._settings, "any", reveal=False)
-        body = payload.body
+        body, home = payload.body, self._settings.home
         directory = code.source if code else Path.cwd()
-        data = [path for kind, path, _ in body["requires"] if kind in ("file", "directory")]
-        data += [str(absolute(spec.mount_root))] if spec.mount_root else []
+        data = [Path(path) for kind, path, _ in body["requires"] if kind in ("file", "directory")]
+        data += [absolute(spec.mount_root)] if spec.mount_root else []
         environment = {**own_environment(body["interpreter"]), **body["environment"]}
-        extra = [
-            directory / entry for entry in environment.get("PYTHONPATH", "").split(":") if entry
-        ]
+        installed, roots = packages.installed(Path(body["interpreter"]), self._import_path)
+        roots += [directory / at for at in environment.get("PYTHONPATH", "").split(":") if at]
         words = [word for process in body["processes"] for word in process["argv"]]
         words += [word for argv in body["preparation"] for word in argv]
         words += body["environment"].values()
-        words += filter(None, [shutil.which(word, path=environment["PATH"]) for word in words[:1]])
-        files = source_files(dict.fromkeys(words), directory, [*extra, *self._import_path])
-        own = sorted(
-            file
-            for file in files
-            if not file.is_relative_to(self._settings.home)
-            and not any(map(file.is_relative_to, data))
-        )
-        python = Path(body["interpreter"])
-        libraries = {*self._libraries, *python.parent.parent.glob("lib/python*/site-packages")}
+        found = Sources(set(words), environment, directory, roots)
+        written = _exact_places(spec)
+
+        def own(files: Iterable[Path]) -> list[Path]:
+            # Inputs and outputs count by themselves. Code may lie among the outputs.
+            return [
+                file
+                for file in files
+                if not _within(file, [home, *data])
+                and (PROGRAM.fullmatch(file.name) or not _within(file, written))
+            ]
+
         # An earlier step's directory counts by its content, for its place is new in each run.
         definition = links.bind(
-            steps.graph.steps[name],
-            lambda link: result(link) if link.step else steps.place(link),
+            essence(whole),
+            lambda link: self._result(link) if link.step else steps.place(link),
             lambda link: f"/{link.name}" if link.step else steps.place(link),
         )
-        return fingerprint(
+        reads = [read for read in make_plan(spec).reads if read not in spec.secrets]
+        files = _digests(own(found.code))
+        files.update({f"input {n + 1}": digests.of_path(path) for n, path in enumerate(data)})
+        settings = fingerprint(
             definition,
-            code.digest() if code else str(directory),
-            {str(file): digests.of_path(file) for file in own},
-            [digests.of_path(Path(path)) for path in data],
-            [self._marks[earlier] for earlier in self._after[name]],
-            {
-                read: os.environ.get(read)
-                for read in make_plan(spec).reads
-                if read not in spec.secrets
-            },
-            str(python),
-            sorted(entry.name for library in libraries for entry in library.glob("*.dist-info")),
+            self._code(code, found) if code else str(directory),
+            [self._marks[step.name] for step in whole.after],
+            {read: os.environ.get(read) for read in reads},
+            body["interpreter"],
+            installed,
         )
+        # Where steps take turns at one file, none of them can be held to its content.
+        outputs = [str(place) for place in written if self._writers[place] < 2 or place.is_dir()]
+        return Look(settings, files, _digests(own(found.others)), outputs)
 
-    def _products(self, spec: JobSpec, run: Path) -> list[str]:
-        places = [*LocalDriver(run).outputs.values(), str(RunFolder(run).results)]
-        places += [str(absolute(spec.job_dir))] if spec.job_dir else []
-        return [digests.of_path(Path(place)) for place in places]
+    def _code(self, code: Listing, found: Sources) -> str:
+        """The snapshot's digest, less what earlier runs have written into its folder."""
+        places = [place.resolve() for place in self._writers]
+        places = [place for place in places if code.root in place.parents]
 
-    def mark(self, name: str, key: str, spec: JobSpec, run: Path) -> None:
-        if name in self._awaited:
-            self._marks[name] = body_fingerprint([key, self._products(spec, run)])
+        def counts(name: str) -> bool:
+            if PROGRAM.fullmatch(name):
+                return True
+            is_named = code.source / name in found.code
+            is_output = not is_named and _within(code.root / name, places)
+            return not is_output and self._step_ids.isdisjoint(name.split("/"))
 
-    def store(self, key: str, spec: JobSpec, run: Path) -> None:
-        results = [file.read_bytes() for file in RunFolder(run).results.glob("*")]
-        # A result that points into an input holds only while the input lies there.
-        named = [
-            source.path
-            for source in spec.inputs.values()
-            if any(os.fsencode(source.path) in content for content in results)
-        ]
-        self._entries.mkdir(exist_ok=True)
-        entry = {"run": str(run), "products": self._products(spec, run), "inputs": named}
-        write_json(self._entries / key, entry)
+        files = tuple(file for file in code.files if counts(file.name))
+        if len(files) == len(code.files):
+            return code.digest()
+        return code._replace(files=files, snapshot_digest=None).digest(code.source)
 
-    def find(self, key: str, spec: JobSpec) -> Path | None:
-        """The earlier run, if all that it wrote is still as it left it."""
+    @cached_property
+    def _step_ids(self) -> set[str]:
+        """An output with a prefix lies in a folder that is named after its run."""
+        return {run.name for run in self._settings.home.glob("*/steps/*")}
+
+    def find(self, name: str, look: Look, spec: JobSpec) -> Path | None:
+        """The earlier run, if all that it read and wrote is still as it left it."""
         try:
-            entry = read_json(self._entries / key)
+            entry = read_json(self._entries / look.key)
             run = Path(entry["run"])
             is_sound = (
                 LocalDriver(run).status().state is State.SUCCEEDED
                 and set(entry["inputs"]) <= {source.path for source in spec.inputs.values()}
-                and entry["products"] == self._products(spec, run)
+                and entry["read"].items() <= look.others.items()
+                and entry["products"] == _products(look, run)
             )
-        except (OSError, ValueError, KeyError, TypeError, BackendError):
+        except (OSError, ValueError, KeyError, TypeError, AttributeError, BackendError):
             return None  # There is none, or it was deleted or damaged: the step runs again.
-        return run if is_sound else None
+        if not is_sound:
+            return None
+        self._marks[name] = body_fingerprint([look.key, entry["read"], entry["products"]])
+        return run
+
+    def succeeded(self, name: str, before: Look, spec: JobSpec, run: Path) -> None:
+        try:
+            after = self._look(name)
+            # What changed meanwhile leaves open which version the step saw. What is new it wrote.
+            changed = [path for path, was in before.files.items() if after.files.get(path) != was]
+            if changed or after.settings != before.settings:
+                what = changed[0] if changed else "what is installed"
+                _remark(name, f"{what} changed while it ran. Declare what it writes as an output.")
+                return
+            read = dict(before.others.items() & after.others.items())
+            products = _products(after, run)
+            self._marks[name] = body_fingerprint([after.key, read, products])
+            if spec.caching:
+                results = [file.read_bytes() for file in RunFolder(run).results.glob("*")]
+                # A result that points into an input holds only while the input lies there.
+                paths = (source.path for source in spec.inputs.values())
+                inputs = [path for path in paths if any(os.fsencode(path) in r for r in results)]
+                self._entries.mkdir(exist_ok=True)
+                entry = {"run": str(run), "read": read, "products": products, "inputs": inputs}
+                write_json(self._entries / after.key, entry)
+        except OSError as error:
+            _remark(name, str(error))
+
+
+def _exact_places(spec: JobSpec) -> list[Path]:
+    """Where each run of the job writes. With code, a relative file output lies in the copy."""
+    paths = [spec.job_dir, *(output.path for output in spec.outputs.values())]
+    for result in spec.file_outputs.values():
+        if isinstance(result.path, str) and (not spec.code or result.path.startswith("/")):
+            paths.append(result.path)
+    return [Path(os.path.normpath(absolute(path))) for path in paths if path]
+
+
+def _within(file: Path, places: list[Path]) -> bool:
+    return any(map(file.is_relative_to, places))
+
+
+def _digests(files: Iterable[Path]) -> dict[str, str]:
+    return {str(file): digests.of_path(file) for file in files}
+
+
+def _products(look: Look, run: Path) -> list[str]:
+    places = [*LocalDriver(run).outputs.values(), str(RunFolder(run).results), *look.outputs]
+    return list(_digests(dict.fromkeys(map(Path, places))).values())
+
+
+def _remark(name: str, why: str) -> None:
+    """It goes into the pipeline's own log."""
+    sys.stderr.write(f"fluentjobs: the cache cannot vouch for the step {name!r}: {why}\n")

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from fluentjobs.backends.growing_file import GrowingFile
 from fluentjobs.backends.local.driver import FolderDriver, LocalDriver
 from fluentjobs.backends.local.folder import RunFolder, write_json
 from fluentjobs.backends.local.pipeline.folder import PipelineFolder
@@ -34,6 +36,19 @@ class LocalPipeline(FolderDriver, PipelineDriver):
         for step in self.steps.values():
             if run := step.run():
                 run.cancel()
+
+    def log_reader(self, rank: int | None) -> LogReader:
+        """After the steps' lines come the scheduler's own."""
+        steps, own = super().log_reader(rank), GrowingFile()
+
+        def read(ended: bool) -> Iterator[LogLine]:
+            yield from steps(ended)
+            if rank is None:
+                with suppress(FileNotFoundError):
+                    news = self.folder.supervisor_log.read_bytes()[own.offset :]
+                    yield from (LogLine(text, stream="stderr") for text in own.feed(news))
+
+        return read
 
 
 class LocalStep(Driver):

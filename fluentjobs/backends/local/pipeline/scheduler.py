@@ -7,6 +7,7 @@ import pickle
 import sys
 import threading
 import time
+import traceback
 from collections import deque
 from collections.abc import Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -24,6 +25,7 @@ from fluentjobs.backends.local.submit import prepare
 from fluentjobs.backends.steps import Steps, step_ids
 from fluentjobs.backends.submitter import FOLDER_IDS, folder_of
 from fluentjobs.errors import BackendError, FluentJobsError
+from fluentjobs.model import links
 from fluentjobs.model.arguments import Variable
 from fluentjobs.model.graph import Graph
 from fluentjobs.runs.pipeline_run import outcome, skipped
@@ -64,7 +66,7 @@ class Scheduler:
         self._settings = for_steps(order.settings, folder)
         self._steps = Steps("Local", order.graph, order.params)
         self._ids = step_ids(order.graph, FOLDER_IDS, f"{folder.path.name}-")
-        self._cache = Cache(self._steps, self._settings, order.import_path)
+        self._cache = Cache(self._steps, self._settings, order.import_path, self._result)
         self._runs: dict[str, Run] = {}
         self._ended: dict[str, Status] = {}
         self._stopped = threading.Event()
@@ -80,11 +82,14 @@ class Scheduler:
             self._state = status.state.name
             self._run_all([handler])
             if status.state is State.SUCCEEDED:
-                return outcome(self._ended, cancelled=False)
+                return outcome(self._in_order(), cancelled=False)
         return status
 
+    def _in_order(self) -> dict[str, Status]:
+        return {name: self._ended[name] for name in self._graph.steps if name in self._ended}
+
     def _outcome(self) -> Status:
-        status = outcome(self._ended, self._stopped.is_set())
+        status = outcome(self._in_order(), self._stopped.is_set())
         if status.state is State.CANCELLED and read_json(self._folder.stop) == "TIMED_OUT":
             return Status(State.TIMED_OUT, message="the run's timeout passed")
         return status
@@ -143,16 +148,18 @@ class Scheduler:
                 return self._carry_out(name)
         except (FluentJobsError, OSError) as error:
             return Status(State.FAILED, message=str(error))
+        except Exception as error:  # Our own fault must not cost the other steps or the handler.
+            traceback.print_exc()
+            return Status(State.FAILED, message=repr(error))
 
     def _carry_out(self, name: str) -> Status:
         id, spec = self._ids[name], job_of(self._steps, name, self._result, self._state)
         if name == self._graph.on_exit:  # It may read the directories of steps that never ran.
-            for step, outputs in self._steps.outputs.items():
-                for place in outputs.values() if step not in self._runs else ():
-                    if place in (source.path for source in spec.inputs.values()):
-                        Path(place).mkdir(parents=True, exist_ok=True)
-        key = self._cache.key(name, self._result)
-        if key and spec.caching and (earlier := self._cache.find(key, spec)):
+            for link in links.links_of(self._graph.steps[name]):
+                if link.step:
+                    Path(self._steps.place(link)).mkdir(parents=True, exist_ok=True)
+        look = self._cache.look(name)
+        if look and spec.caching and (earlier := self._cache.find(name, look, spec)):
             run = self._runs[name] = Run(LocalDriver(earlier))
             write_json(self._folder.ends / id, {"cached": str(earlier)})
             status = Status(State.SUCCEEDED, 0)
@@ -161,13 +168,9 @@ class Scheduler:
                 return Status(State.CANCELLED, message="cancelled before it started")
             run = self._runs[name] = prepare(spec, self._settings, id).send()
             status = self._see_through(name, run)
-            # An input that changed meanwhile leaves open which version the step saw.
-            is_sure = spec.caching and key == self._cache.key(name, self._result)
-            if key and is_sure and status.state is State.SUCCEEDED:
-                self._cache.store(key, spec, folder_of(run.uri))
+            if look and status.state is State.SUCCEEDED:
+                self._cache.succeeded(name, look, spec, folder_of(run.uri))
         self._steps.outputs[name] = run.outputs
-        if key and status.state is State.SUCCEEDED:
-            self._cache.mark(name, key, spec, folder_of(run.uri))
         return status
 
     def _told_to_stop(self, name: str) -> bool:

@@ -5,84 +5,135 @@ from __future__ import annotations
 import ast
 import os
 import re
+import shutil
+import threading
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 
-# Any other file that a command names may well be one that it writes.
-_SOURCE = re.compile(
-    r".*\.(py|ipynb|sh|bash|r|jl|js|pl|rb|lua|sql|jar|cntk|bs|prototxt|ya?ml|json|toml|ini|cfg|gin)",
-    re.IGNORECASE,
-)
+PROGRAM = re.compile(r".*\.(py|ipynb|sh|bash|r|jl|js|pl|rb|lua|sql|jar|cntk|bs)", re.IGNORECASE)
+_SETTINGS = re.compile(r".*\.(prototxt|ya?ml|json|toml|ini|cfg|gin)", re.IGNORECASE)
 _TOKEN = re.compile(r"[\w./+@~-]+")
-_IMPORT = re.compile(r"(?:-m|import|from)\s+([A-Za-z_]\w*)")
+_VARIABLE = re.compile(r"\$\{?(\w+)(?::\?[^}]*)?\}?")
+_IMPORT = re.compile(r"(?:-m|import|from)\s+(\w+(?:[\w. ]*,\s*\w+)*)")
+_SYSTEM = re.compile("/+($|(dev|proc|sys)(?!/shm/)(/|$))")
 _LARGEST_TEXT = 2**20
+_parsing = threading.Lock()  # Neither ast.parse nor catch_warnings may run in two threads.
 
 
-def source_files(argv: Iterable[str], directory: Path, import_path: list[Path]) -> set[Path]:
-    """What the words name, and then what those files import or name in turn."""
-    words = list(argv)
-    pending = list(_named(words, [directory]))
-    pending += _mentioned(" ".join(words), [directory], [directory, *import_path])
-    roots = [directory, *import_path, *(file.parent for file in pending)]
-    found: set[Path] = set()
-    while pending:
-        file = pending.pop()
-        if file in found:
-            continue
-        found.add(file)
-        if file.stat().st_size > _LARGEST_TEXT:
-            continue
-        content, near = file.read_bytes(), [directory, file.parent]
-        if file.suffix == ".py":
-            pending += _in_python(content, near, [file.parent, *roots])
-        elif b"\0" not in content:
-            pending += _mentioned(content.decode("utf-8", "replace"), near, roots)
-    return found
+class Sources:
+    """What a command names, and then what those files import or name in turn.
+
+    Attributes:
+        code: Programs and their settings.
+        others: Any other file that the command itself names. It may be one that it writes.
+    """
+
+    def __init__(
+        self,
+        words: Iterable[str],
+        environment: Mapping[str, str],
+        directory: Path,
+        import_path: list[Path],
+    ) -> None:
+        self._environment, self._directory = environment, directory
+        self.code: set[Path] = set()
+        words = list(words)
+        names = self._names(words)
+        # `cd src && python main.py` is as good as `python src/main.py`.
+        folders = [directory, *_folders(names, [directory])]
+        named = set(_files(names, folders))
+        self.others = {file for file in named if not _is_code(file)}
+        path = environment.get("PATH")
+        programs = (shutil.which(name, path=path) for name in names if "/" not in name)
+        pending = [*(named - self.others), *(Path(found) for found in programs if found)]
+        # An interpreter looks for imports beside its script, to which it follows links.
+        self._roots = [*folders, *import_path, *(file.resolve().parent for file in pending)]
+        pending += self._imported(_modules(" ".join(words)), [])
+        while pending:
+            if (file := pending.pop()) not in self.code:
+                self.code.add(file)
+                pending += self._needed_by(file)
+
+    def _names(self, texts: Iterable[str]) -> set[str]:
+        """Whatever in these texts may be a path."""
+        names: set[str] = set()
+        for text in texts:
+            expanded = _VARIABLE.sub(lambda found: self._environment.get(found[1], ""), text)
+            names.update([text, text.partition("=")[2], *_TOKEN.findall(text)])
+            names.update(_TOKEN.findall(expanded.replace('"', "")))
+        return names - {""}
+
+    def _needed_by(self, file: Path) -> Iterator[Path]:
+        if file.stat().st_size > _LARGEST_TEXT or b"\0" in (content := file.read_bytes()):
+            return
+        parsed = _parse(content) if file.suffix == ".py" else None
+        text = "" if parsed else content.decode("utf-8", "replace")
+        modules, strings = parsed or (_modules(text), (text,))
+        home, names = file.resolve().parent, self._names(strings)
+        near = [self._directory, file.parent, home]
+        # A folder that it names may be one that it enters, or adds to sys.path.
+        if not parsed or b"sys.path" in content:
+            near += [*_folders(names, [*near, home.parent]), *[home.parent] * bool(parsed)]
+        yield from filter(_is_code, _files(names, near))
+        yield from self._imported(modules, near)
+
+    def _imported(self, modules: Iterable[str], near: list[Path]) -> Iterator[Path]:
+        """A package counts as a whole."""
+        roots = dict.fromkeys([*near, *self._roots])
+        for name in {module.partition(".")[0] for module in modules} - {""}:
+            yield from _files([f"{name}.py"], roots)
+            for package in _folders([name], roots):
+                yield from (file for file in package.rglob("*.py") if file.is_file())
 
 
-def _named(words: Iterable[str], folders: list[Path]) -> Iterator[Path]:
-    for word in words:
-        for folder in folders:
-            path = folder / word
-            # os.path takes any text, where Path raises for one that cannot be a name.
-            is_file = os.path.isfile(path)  # noqa: PTH113
-            if is_file and (_SOURCE.fullmatch(word) or os.access(path, os.X_OK)):
-                yield Path(os.path.normpath(path))
+def _places(names: Iterable[str], folders: Iterable[Path]) -> set[str]:
+    """As text: os.path takes any, where Path raises for one that cannot be a name."""
+    names = [os.path.expanduser(name) for name in names if "\0" not in name]  # noqa: PTH111
+    joined = (os.path.join(folder, name) for folder in set(folders) for name in names)  # noqa: PTH118
+    return {place for place in map(os.path.normpath, joined) if not _SYSTEM.match(place)}
 
 
-def _imported(names: Iterable[str], roots: list[Path]) -> Iterator[Path]:
-    """A package counts as a whole."""
-    for name in {name.partition(".")[0] for name in names} - {""}:
-        for root in dict.fromkeys(roots):
-            yield from _named([f"{name}.py"], [root])
-            yield from (file for file in (root / name).rglob("*.py") if file.is_file())
+def _files(names: Iterable[str], folders: Iterable[Path]) -> Iterator[Path]:
+    return map(Path, filter(os.path.isfile, _places(names, folders)))
 
 
-def _mentioned(text: str, folders: list[Path], roots: list[Path]) -> Iterator[Path]:
-    yield from _named(set(_TOKEN.findall(text)), folders)
-    yield from _imported(_IMPORT.findall(text), roots)
+def _folders(names: Iterable[str], folders: Iterable[Path]) -> Iterator[Path]:
+    return map(Path, filter(os.path.isdir, _places(names, folders)))
 
 
-def _in_python(content: bytes, folders: list[Path], roots: list[Path]) -> Iterator[Path]:
+def _is_code(file: Path) -> bool:
+    known = PROGRAM.fullmatch(file.name) or _SETTINGS.fullmatch(file.name)
+    return bool(known) or os.access(file, os.X_OK)
+
+
+def _modules(text: str) -> list[str]:
+    """In text that is not parsed, such as a shell script."""
+    listed = (item for items in _IMPORT.findall(text) for item in items.split(","))
+    return [item.split()[0] for item in listed]
+
+
+@lru_cache(4096)
+def _parse(content: bytes) -> tuple[list[str], list[str]] | None:
+    """A Python file's imports and strings. None if it is for another version of Python."""
     try:
-        with warnings.catch_warnings():
+        with _parsing, warnings.catch_warnings():
             warnings.simplefilter("ignore")
             nodes = list(ast.walk(ast.parse(content)))
-    except (SyntaxError, ValueError):  # It may be for another version of Python.
-        yield from _mentioned(content.decode("utf-8", "replace"), folders, roots)
-        return
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+    modules, strings = [], []
     for node in nodes:
         if isinstance(node, ast.Import):
-            yield from _imported([alias.name for alias in node.names], roots)
+            modules += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
-            yield from _imported(
-                [node.module] if node.module else [a.name for a in node.names], roots
-            )
+            modules += [node.module] if node.module else [alias.name for alias in node.names]
         elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-            yield from _named([node.value, *_TOKEN.findall(node.value)], folders)
-        elif isinstance(node, ast.Call) and "import" in ast.unparse(node.func):
-            names = (arg.value for arg in node.args if isinstance(arg, ast.Constant))
-            yield from _imported(
-                [n for n in names if isinstance(n, str) and n.split(".")[0].isidentifier()], roots
-            )
+            strings.append(node.value)
+        elif isinstance(node, ast.Call):
+            called = getattr(node.func, "attr", None) or getattr(node.func, "id", "")
+            if "import" in called:
+                texts = (str(arg.value) for arg in node.args if isinstance(arg, ast.Constant))
+                modules += [text for text in texts if text.split(".")[0].isidentifier()]
+    return modules, strings
