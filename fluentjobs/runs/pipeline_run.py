@@ -31,15 +31,18 @@ class PipelineDriver(Driver):
     steps: Mapping[str, Driver]
 
     def log_reader(self, rank: int | None) -> LogReader:
-        readers = {name: step.log_reader(rank) for name, step in self.steps.items()}
+        readers: dict[str, LogReader] = {}
+        done: set[str] = set()
 
         def read(ended: bool) -> Iterator[LogLine]:
             for name, status in self.step_statuses().items():
-                if name in readers and (ended or status.state is not State.PENDING):
+                if name not in done and (ended or status.state is not State.PENDING):
                     over = ended or status.state.is_final
+                    if name not in readers:
+                        readers[name] = self.steps[name].log_reader(rank)
                     yield from (evolve(line, step=name) for line in readers[name](over))
                     if over:
-                        del readers[name]
+                        done.add(name)
 
         return read
 

@@ -7,6 +7,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -219,10 +220,8 @@ def test_a_requeued_job_is_still_alive():
 
 
 def test_a_job_whose_sbatch_timed_out_is_found_and_not_sent_twice(workplace, monkeypatch):
-    lost = f'#!/bin/sh\n{shutil.which("sbatch")} "$@" >/dev/null\n'
-    lost += 'echo "Socket timed out on send/recv operation" >&2; exit 1'
-    write("bin/sbatch", lost).chmod(0o755)
-    monkeypatch.setenv("PATH", f"{workplace}/bin:{os.environ['PATH']}")
+    lost = 'echo "Socket timed out on send/recv operation" >&2; exit 1'
+    sbatch_that(workplace, monkeypatch, before="exec >/dev/null", after=lost)
     run = shell_job("echo once").submit(attrs.evolve(SLURM, sbatch_options={"begin": "now+3"}))
     assert (run.wait().state, texts(run)) == (fj.State.SUCCEEDED, ["once"])
     assert job_id(run).isdecimal()
@@ -295,6 +294,42 @@ def test_a_step_that_slurm_refuses_stops_the_whole_pipeline():
         fj.pipeline("p", last.after(step("first", "touch ran"))).submit(SLURM)
     until(lambda: not slurm("squeue", "-h"))
     assert (Path("ran").exists(), list(SLURM.list_runs())) == (False, [])
+
+
+def sbatch_that(workplace, monkeypatch, before="", after=""):
+    real = shutil.which("sbatch")
+    write("bin/sbatch", f'#!/bin/sh\n{before}\n{real} "$@" || exit\n{after}').chmod(0o755)
+    monkeypatch.setenv("PATH", f"{workplace}/bin:{os.environ['PATH']}")
+
+
+def test_ctrl_c_while_a_pipeline_is_queued_leaves_no_held_job(workplace, monkeypatch, capsys):
+    interrupt = 'case "$*" in *-b/job.sh) kill -INT $PPID; exit 1; esac'
+    sbatch_that(workplace, monkeypatch, after=interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        fj.pipeline("p", step("a"), step("b")).submit(SLURM, "one")
+    assert "one-b" not in capsys.readouterr().err
+    until(lambda: not slurm("squeue", "-h"))
+    assert not list(SLURM.list_runs())
+
+
+def test_a_pipeline_that_is_found_while_it_is_queued_is_followed_to_its_end(workplace, monkeypatch):
+    sbatch_that(workplace, monkeypatch, before="until [ -e go ]; do sleep 0.1; done")
+    with ThreadPoolExecutor() as pool:
+        pool.submit(fj.pipeline("p", step("a", "echo ran")).submit, SLURM)
+        try:
+            (early,) = until(lambda: list(SLURM.list_runs()))
+        finally:
+            write("go")
+    assert (early.wait("1m").state, texts(early)) == (fj.State.SUCCEEDED, ["ran"])
+
+
+@pytest.mark.parametrize("toolkit", ["container", "mpi"])
+def test_a_file_output_is_the_first_tasks_though_all_write_one(toolkit):
+    line = 'n=$FLUENTJOBS_NODE_RANK; echo $n >"$1"; [ $n = 0 ] && sleep 2 || echo late >"$1"'
+    two = fj.define("a").with_node_count(2)
+    stage = two.define_custom_mpi() if toolkit == "mpi" else two.define_container().with_image("i")
+    job = stage.with_command("sh", "-c", line, "a", fj.output_path("r")).attach()
+    assert job.with_file_output("r").run(with_mpich(), "2m").read_output("r") == "0"
 
 
 def test_a_pipelines_script_works_without_us():

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import shutil
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from fluentjobs.backends import remote
 from fluentjobs.backends.code import snapshots
 from fluentjobs.backends.fingerprints import body_fingerprint
 from fluentjobs.backends.slurm import commands
-from fluentjobs.backends.slurm.driver import SlurmDriver
+from fluentjobs.backends.slurm.driver import SlurmDriver, locate
 from fluentjobs.backends.slurm.folder import RunFolder
 from fluentjobs.backends.slurm.pipeline import Step, render_pipeline
 from fluentjobs.backends.slurm.render import Site
@@ -83,10 +84,23 @@ def _queue(
             if result.returncode:
                 raise BackendError(f"scontrol release failed: {result.stderr.strip()}")
     except BaseException:
-        ids = list(reversed(job_ids.values()))
-        if not ids or not commands.call("scancel", *commands.on(cluster), *ids).returncode:
-            shutil.rmtree(folder.path, ignore_errors=True)
+        with suppress(BackendError):  # The folder then stays, and the run can be cancelled.
+            _withdraw(folder, steps, job_ids, cluster)
         raise
+
+
+def _withdraw(
+    folder: PipelineFolder, steps: dict[str, Step], job_ids: dict[str, str], cluster: str | None
+) -> None:
+    ids = list(job_ids.values())
+    # The step that was being sent may be queued, though sbatch's answer never came.
+    for name in [name for name in steps if name not in job_ids][:1]:
+        unsure = RunFolder(folder_of(steps[name].rendered.payload.url))
+        if unsure.record.exists():
+            cluster = unsure.read()["cluster"] or cluster
+            ids += filter(None, [locate(unsure, cluster, fresh=True)])
+    if not ids or not commands.call("scancel", *commands.on(cluster), *reversed(ids)).returncode:
+        shutil.rmtree(folder.path, ignore_errors=True)
 
 
 class SlurmStep(SlurmDriver):
@@ -107,9 +121,12 @@ class SlurmPipeline(PipelineDriver):
 
     def __init__(self, path: Path) -> None:
         self._folder = PipelineFolder(path.absolute())
-        self._record: dict[str, Any] = self._folder.read()
+        self._read()
         self.id, self.uri = path.name, folder_uri("slurm", self._folder.path)
         self.url, self.outputs = self._folder.path.as_uri(), {}
+
+    def _read(self) -> None:
+        self._record: dict[str, Any] = self._folder.read()
         self.notes = tuple(self._record["notes"])
         steps: dict[str, SlurmStep] = {}
         for name, step in self._record["steps"].items():
@@ -118,6 +135,11 @@ class SlurmPipeline(PipelineDriver):
                 steps[name] = SlurmStep(place)
                 steps[name].needs = {need: steps[need] for need in step["after"]}
         self.steps = steps
+
+    def step_statuses(self) -> dict[str, Status]:
+        if not self._record["queued"]:  # Its submitter may have finished since.
+            self._read()
+        return super().step_statuses()
 
     def status(self) -> Status:
         steps = self.step_statuses()
@@ -133,12 +155,9 @@ class SlurmPipeline(PipelineDriver):
         return next(iter(steps.values())) if pending else Status(State.RUNNING)
 
     def cancel(self) -> None:
+        steps = self.step_statuses()
         spared = self._record["on_exit"] if self._record["queued"] else None
-        live = [
-            name
-            for name, status in self.step_statuses().items()
-            if name != spared and not status.state.is_final
-        ]
+        live = [name for name in steps if name != spared and not steps[name].state.is_final]
         if live or not self._record["queued"]:
             state = "TIMED_OUT" if self.timed_out else "CANCELLED"
             (self._folder.path / "cancelled").write_text(state)

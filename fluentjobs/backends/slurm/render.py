@@ -16,7 +16,7 @@ from fluentjobs.backends.startup import Startup
 from fluentjobs.backends.submitter import FOLDER_IDS, absolute, anchored, folder_uri
 from fluentjobs.backends.support import Review
 from fluentjobs.errors import UnsupportedError
-from fluentjobs.launch import shell, variables
+from fluentjobs.launch import scripts, shell, variables
 from fluentjobs.launch.plan import Plan, make_plan
 from fluentjobs.model import secrets
 from fluentjobs.model.arguments import Reference
@@ -197,5 +197,7 @@ def _declare_places(
         startup.set_output(id, outputs[id], create=False)
     if spec.file_outputs:
         startup.set("FLUENTJOBS_RESULTS", str(folder / "results"))
-        startup.set_results(lambda name: ShellText(f'"$FLUENTJOBS_LOGS.result-{name}"'))
+        # The nodes share this folder, and only the first task's text counts.
+        rank = scripts.MPI_RANK if startup.plan.kind == "mpi" else "$SLURM_PROCID"
+        startup.set_results(lambda name: ShellText(f'"$FLUENTJOBS_LOGS.result-{name}.{rank}"'))
     return outputs, seen

@@ -8,7 +8,7 @@ import re
 import shutil
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -49,7 +49,8 @@ def _send(rendered: Rendered, environment: dict[str, str], flags: Sequence[str])
     folder = RunFolder(folder_of(rendered.payload.url))
     run_id = folder.path.name
     mark = body_fingerprint([rendered.payload.body, rendered.code and rendered.code.digest()])
-    with remote.submitting(run_id), claimed(folder.record):
+    # A step has flags, and it is its pipeline's id that the user must learn.
+    with nullcontext() if flags else remote.submitting(run_id), claimed(folder.record):
         if folder.record.exists():
             record = folder.read()
             if record["fingerprint"] != mark:
