@@ -49,8 +49,12 @@ def submit_all(
     target = submitter("fj.submit_all", backend)
     if not isinstance(jobs, Iterable):
         raise checks.bad("fj.submit_all", jobs, "it needs a list of jobs.")
-    with snapshots():
-        return _Sweep(_prepare(specs_of("fj.submit_all", jobs), target), target, limit).send()
+    try:
+        with snapshots():
+            return _Sweep(_prepare(specs_of("fj.submit_all", jobs), target), target, limit).send()
+    except BaseException as error:
+        vars(error).setdefault("runs", RunGroup(()))  # It came before the first was sent.
+        raise
 
 
 def _prepare(specs: list[JobSpec], backend: Backend[Any]) -> list[Submission]:
@@ -152,7 +156,7 @@ class _Sweep:
         with suppress(KeyboardInterrupt):  # A second one: the user will not wait for them.
             wait(self._sending)
         runs = self._group()
-        setattr(error, "runs", runs)  # noqa: B010 - a KeyboardInterrupt has no such attribute
+        vars(error)["runs"] = runs  # A KeyboardInterrupt has no such attribute.
         text = (
             f"{len(runs)} of {len(self._submissions)} jobs were started and are left running; "
             "the exception's .runs holds them, and .runs.cancel() stops them."

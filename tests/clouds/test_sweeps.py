@@ -156,3 +156,13 @@ def test_bad_arguments():
     ]:
         with pytest.raises(fj.FluentJobsError, match=message):
             call()
+
+
+def test_ctrl_c_before_the_first_is_sent_carries_an_empty_group():
+    def jobs():
+        yield TORCH
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt) as caught:
+        fj.submit_all(jobs())
+    assert caught.value.runs.wait() == []

@@ -31,11 +31,21 @@ class LocalPipeline(FolderDriver, PipelineDriver):
             name: LocalStep(self, step["id"], dict(step["outputs"]))
             for name, step in record["steps"].items()
         }
+        self._seen = dict.fromkeys(self.steps, Status(State.PENDING))
 
     def _end_orphans(self) -> None:
         for step in self.steps.values():
             if run := step.run():
                 run.cancel()
+
+    def step_statuses(self) -> dict[str, Status]:
+        """Hundreds may be waiting, or have ended, so neither kind is looked at singly."""
+        is_over, folder = self.status().state.is_final, self.folder
+        begun = {path.name for inner in (folder.steps, folder.ends) for path in inner.glob("*")}
+        for name, step in self.steps.items():
+            if not self._seen[name].state.is_final and (is_over or step.id in begun):
+                self._seen[name] = step.status()
+        return dict(self._seen)
 
     def log_reader(self, rank: int | None) -> LogReader:
         """After the steps' lines come the scheduler's own."""
