@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from fluentjobs.display import markup
-from fluentjobs.model.secrets import MASK, looks_secret
+from fluentjobs.model.secrets import MASK
 from fluentjobs.model.steps import Step, fold
-from fluentjobs.model.summary import settings
+from fluentjobs.model.summary import is_private, masked, settings
 
 _LONGEST_BODY = 20_000
-_ASSIGNMENT = r"""(?i)\b(\w*(?:TOKEN|SECRET|PASSWORD|PASSWD|KEY))=(?:'[^']*'|"[^"]*"|[^\s'"])+"""
 
 
 def chain(last: Step, unfinished: str | None = None, calls: Sequence[tuple[str, str]] = ()) -> str:
@@ -49,6 +48,7 @@ def _masked(data: Any, name: str = "") -> Any:
         return [_masked(item) for item in data]
     if not isinstance(data, str):
         return data
-    if looks_secret(name.replace(".", "_")):
-        return MASK
-    return re.sub(_ASSIGNMENT, lambda m: f"{m[1]}={MASK}" if looks_secret(m[1]) else m[0], data)
+    if name == "manifest":  # Argo's, which holds a whole job as JSON text.
+        with suppress(ValueError):
+            return json.dumps(_masked(json.loads(data)), ensure_ascii=False)
+    return MASK if is_private(name) else masked(data)

@@ -17,7 +17,7 @@ _LINE = {"fill": "none", "stroke": "currentColor", "stroke_opacity": 0.55}
 def pipeline(graph: Graph) -> str:
     params = [
         (faint("param"), code(name if default is None else f"{name}={default}"))
-        for name, default in graph.defaults.items()
+        for name, default in graph.masked(graph.defaults).items()
     ]
     if len(graph.steps) <= _MOST_STEPS and sum(map(len, graph.needs.values())) <= _MOST_EDGES:
         steps = tag("div", _drawing(graph), style="overflow:auto;max-height:40em")

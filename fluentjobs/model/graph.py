@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from fluentjobs.errors import DefinitionError
 from fluentjobs.model import checks, links
-from fluentjobs.model.arguments import word
+from fluentjobs.model.arguments import parts, word
+from fluentjobs.model.secrets import MASK, looks_secret
 from fluentjobs.model.spec import JobSpec
+
+Value = TypeVar("Value")
 
 STATE_VARIABLE = "FLUENTJOBS_PIPELINE_STATE"
 
@@ -37,6 +40,17 @@ class Graph(NamedTuple):
             listed = ", ".join(f"{name!r}: ..." for name in missing)
             raise DefinitionError(f"The pipeline {self.name!r} needs params={{{listed}}}.")
         return {name: value or "" for name, value in values.items()}
+
+    def masked(self, values: Mapping[str, Value]) -> dict[str, Value | str]:
+        """Without those of parameters that have, or go into, a name like `API_TOKEN`."""
+        private = {name for name in values if looks_secret(name)}
+        for spec in self.steps.values():
+            for variable in filter(looks_secret, spec.environment):
+                used = (p for p in parts(spec.environment[variable]) if not isinstance(p, str))
+                private.update(link.name for link in used if link.kind == "param")
+        return {
+            name: MASK if value and name in private else value for name, value in values.items()
+        }
 
 
 def gather(name: str, last: Sequence[JobSpec], on_exit: JobSpec | None) -> Graph:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 import shlex
 from collections.abc import Mapping
 from typing import Any
 
 from attrs import asdict, has
 
-from fluentjobs.model.arguments import Upstream
+from fluentjobs.model.arguments import Reference, Upstream
 from fluentjobs.model.program import ProcessCount
 from fluentjobs.model.quantities import iso_duration, kubernetes_size
 from fluentjobs.model.secrets import MASK, looks_secret
@@ -19,6 +20,16 @@ _MOST_ITEMS = 20
 # These hold free text, in which people put passwords, so only their names are shown.
 _BY_NAME = ("mounts", "sidecars", "init_containers", "pod", "container_options", "container_data")
 _WORDS = ("command", "args", "extra_args", "worker_args", "parameter_server_args")
+_ASSIGNMENT = r"""(?i)\b(\w*(?:TOKEN|SECRET|PASSWORD|PASSWD|KEY))=(?:'[^']*'|"[^"]*"|[^\s'"])+"""
+
+
+def is_private(variable: str) -> bool:
+    return looks_secret(variable.replace(".", "_"))
+
+
+def masked(text: str) -> str:
+    """Without the value in each assignment such as `API_TOKEN=...`."""
+    return re.sub(_ASSIGNMENT, lambda m: f"{m[1]}={MASK}" if is_private(m[1]) else m[0], text)
 
 
 def settings(fields: Mapping[str, Any]) -> dict[str, str]:
@@ -42,7 +53,7 @@ def _setting(name: str, value: Any) -> str:
     if name in _BY_NAME:
         return _listed(list(value))
     if name in _WORDS:
-        return _listed([shlex.quote(w) if isinstance(w, str) else _text(w) for w in value], " ")
+        return _listed(list(map(_word, value)), " ")
     if name == "overrides":
         return _listed([override.backend for override in value])
     if name == "options":  # Of a mount that is being defined.
@@ -58,11 +69,15 @@ def _setting(name: str, value: Any) -> str:
     return _text(value)
 
 
+def _word(word: object) -> str:
+    return shlex.quote(masked(word)) if isinstance(word, str) else _text(word)
+
+
 def _text(value: Any) -> str:
     if isinstance(value, (str, int, float)):
         return str(value)
     if isinstance(value, ShellText):
-        return value.text
+        return masked(value.text)
     if isinstance(value, Upstream):
         return value.name
     if isinstance(value, Gpu):
@@ -81,7 +96,7 @@ def _text(value: Any) -> str:
 
 
 def _entry(key: str, value: Any) -> str:
-    if isinstance(value, str) and looks_secret(key.replace(".", "_")):
+    if isinstance(value, (str, Reference)) and is_private(key):
         return f"{key}={MASK}"
     text = _text(value)
     return f"{key}={text}" if text or isinstance(value, str) else key

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from fluentjobs.display import markup
-from fluentjobs.errors import BackendError
+from fluentjobs.errors import FluentJobsError
 from fluentjobs.runs.patience import until
 from fluentjobs.runs.pipeline_run import PipelineDriver
 from fluentjobs.runs.status import State, Status
@@ -23,25 +23,28 @@ _PATIENCE = 5
 
 def of_run(run: Run) -> str:
     steps: dict[str, Status] = {}
+    places = {"uri": run.uri}
+    notes: Sequence[str] = ()
     try:
         with until(time.monotonic() + _PATIENCE):
+            places.update({f"output {id}": place for id, place in run.outputs.items()})
+            notes = run.notes
             status = run.status()
             if isinstance(run._driver, PipelineDriver):
                 steps = run._driver.step_statuses()
-    except BackendError as error:
+    except (FluentJobsError, OSError) as error:
         status = Status(State.UNKNOWN, message=str(error))
-    places = {"uri": run.uri, **{f"output {id}": place for id, place in run.outputs.items()}}
     rows = [(markup.faint("state"), _state(status))]
     if run.url:
         rows.append((markup.faint("url"), markup.link(run.url, run.url)))
     rows += [(markup.faint(what), markup.code(place)) for what, place in places.items()]
     listed = _listed([(markup.code(name), status) for name, status in steps.items()])
     kind = "Pipeline run" if steps else "Run"
-    return markup.card(kind, run.id, markup.table(rows), listed, markup.notes(run.notes))
+    return markup.card(kind, run.id, markup.table(rows), listed, markup.notes(notes))
 
 
 def of_group(group: RunGroup) -> str:
-    with suppress(BackendError), until(time.monotonic() + _PATIENCE):
+    with suppress(FluentJobsError, OSError), until(time.monotonic() + _PATIENCE):
         group.status()
     rows = [(markup.link(run.url, run.id), group._last_seen(run)) for run in group]
     counts = Counter(status.state.name for _, status in rows)

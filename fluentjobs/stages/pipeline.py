@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from fluentjobs.model import checks, quantities
@@ -67,8 +66,12 @@ class Pipeline:
         """
         reveal = checks.flag("reveal_secrets", reveal_secrets)
         target = renderer("render", backend)
-        render = partial(target._render_pipeline, self._graph, self._values(params), run_id)
-        return render(True)._shown_as(render(False)) if reveal else render(False)
+        values = self._values(params)
+        shown = self._graph.masked(values)
+        payload = target._render_pipeline(self._graph, values, run_id, reveal)
+        if reveal or shown != values:
+            return payload._shown_as(target._render_pipeline(self._graph, shown, run_id, False))
+        return payload
 
     def submit(
         self,

@@ -2,9 +2,10 @@
 
 import warnings
 from html.parser import HTMLParser
+from pathlib import Path
 
 import pytest
-from support import BATCH_AI, LOGS, torch_stage
+from support import BATCH_AI, LOGS, torch_stage, write
 from support.clouds import KUBERNETES, TORCH, VERTEX
 from support.fake_azure import Azure
 from support.pods import with_everything
@@ -71,6 +72,10 @@ def test_secrets_are_masked_everywhere():
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         plain = TORCH.with_environment_variable("API_TOKEN", "canary 'one' $$")
+        joined = TORCH.with_environment_variable("API_TOKEN", fj.concat("canary", fj.env("A")))
+        given = fj.pipeline(
+            "p", TORCH.with_environment_variable("API_TOKEN", fj.param("t", "canary"))
+        )
         sidecar = (
             TORCH.define_sidecar("s")
             .with_image("i")
@@ -88,6 +93,9 @@ def test_secrets_are_masked_everywhere():
         .with_registry_password("canary"),
         *(plain.render(backend) for backend in (fj.Local(), fj.Slurm(), KUBERNETES, VERTEX)),
         *(secret.render(backend, reveal_secrets=True) for backend in (fj.Local(), BATCH_AI)),
+        *(joined, given, given.render(), given.render(fj.Argo())),
+        plain.with_node_count(2).render(fj.Argo()),
+        step("a", "HF_TOKEN=canary fetch").with_job_preparation_command_line("PASSWORD='a canary'"),
         fj.pipeline("p", secret).render(reveal_secrets=True),
     ]
     for thing in things:
@@ -105,6 +113,13 @@ def test_a_run_links_only_to_the_web(address, clock):
         assert [a["href"] for a in shown.all("a")] == [address] * address.startswith("https")
         azure.chaos = lambda _: "drop-before"
         assert "UNKNOWN" in Shown(run).texts
+
+
+def test_a_step_whose_record_is_damaged_is_shown_as_unknown():
+    run = fj.pipeline("p", step("a")).run()
+    folder = Path(run.steps["a"].url.removeprefix("file://"))
+    write(folder / "run.json", "{")
+    assert "UNKNOWN" in Shown(fj.get_run(run.uri).steps["a"]).texts
 
 
 def test_a_pipeline_is_drawn_from_left_to_right():
