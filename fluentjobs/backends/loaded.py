@@ -18,11 +18,14 @@ def note_target(review: Review, what: str, written: str | None, given: str) -> N
         )
 
 
-def finish(review: Review, body: dict[str, Any], *mappings: str) -> dict[str, Any]:
-    """As `review.overridden`, less what the overrides only had to tell the renderer."""
+def finish(
+    review: Review, body: dict[str, Any], *mappings: str
+) -> tuple[dict[str, Any], tuple[str, ...]]:
+    """The overridden body, less what was only for the renderer, and the notes."""
+    review.stop_if_refused()  # A refused job's body may lack what an override addresses.
     merged = review.overridden(body, *mappings)
     merged.pop(IMPORTED, None)
-    return merged
+    return merged, review.conclude()
 
 
 def refuse_submitters_files(spec: JobSpec, review: Review) -> None:

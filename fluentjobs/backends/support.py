@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from fluentjobs.errors import UnsupportedError
 from fluentjobs.model import checks
-from fluentjobs.model.overrides import IMPORTED, Override, merge, outline
+from fluentjobs.model.overrides import IMPORTED, Override, merge, outline, replaced
 from fluentjobs.model.spec import JobSpec
 
 if TYPE_CHECKING:
@@ -151,11 +151,14 @@ class Review:
             self.note("code", note)
         return listing
 
-    def conclude(self) -> tuple[str, ...]:
-        """The notes, if nothing was refused."""
+    def stop_if_refused(self) -> None:
         if self._obstacles:
             message = f"{self._backend} cannot take the job {self._spec.name!r}:"
             raise UnsupportedError(message, list(dict.fromkeys(self._obstacles)))
+
+    def conclude(self) -> tuple[str, ...]:
+        """The notes, if nothing was refused."""
+        self.stop_if_refused()
         return tuple(dict.fromkeys(self.notes)) if self.notes else ()
 
     def overridden(self, body: dict[str, Any], *mappings: str) -> dict[str, Any]:
@@ -165,6 +168,10 @@ class Review:
         """
         for backend, patch, _ in self._spec.overrides:
             if backend == self._backend.lower():
+                if IMPORTED in patch and (keys := ", ".join(replaced(body, patch))):
+                    self.note(
+                        "fj.load", f"no setting changes {keys}. Edit the job's file for that."
+                    )
                 body = merge(body, patch)
         for path in mappings:
             node = body

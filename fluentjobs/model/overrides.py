@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from fluentjobs.errors import DefinitionError
@@ -48,6 +48,17 @@ def outline(patch: dict[str | int, Any]) -> str:
             break
         path, patch = f"{path}{key}.", inner
     return ", ".join([f"{path}{key}" for key in list(patch)[:10]] + ["..."] * (len(patch) > 10))
+
+
+def replaced(base: Any, patch: Any, where: str = "") -> Iterator[str]:
+    """The keys at which merging would put another value in place of one that `base` has."""
+    if isinstance(patch, dict) and isinstance(base, (dict, list)):
+        present = base if isinstance(base, dict) else {str(n): v for n, v in enumerate(base)}
+        for key, value in patch.items():
+            if key in present:
+                yield from replaced(present[key], value, f"{where}.{key}".lstrip("."))
+    elif base != patch and not isinstance(patch, bool):  # No setting stands for a flag.
+        yield where
 
 
 def merge(base: Any, patch: Any, where: str = "body") -> Any:

@@ -261,3 +261,11 @@ def test_a_files_own_choice_of_machine_goes_back_with_a_note():
     assert any("do not know n1-standard-96" in note for note in payload.notes)
     with pytest.raises(fj.UnsupportedError, match="n1-standard-96 does not have"):
         job.with_override("vertex", None).render(VERTEX)
+
+
+def test_a_field_that_goes_before_a_later_setting_is_noted():
+    pool = {"machineSpec": {"machineType": "${MACHINE}"}, "containerSpec": {"imageUri": "i:1"}}
+    with pytest.warns(UserWarning, match="placeholder"):
+        job = fj.load(write("job.json", json.dumps({"workerPoolSpecs": [pool]})))
+    (note,) = job.with_machine_type(google="n1-standard-8").render(VERTEX).notes
+    assert "no setting changes jobSpec.workerPoolSpecs.0.machineSpec.machineType" in note

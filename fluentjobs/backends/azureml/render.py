@@ -118,8 +118,7 @@ def render(
         properties["tags"] = _tags(spec, review)
     if spec.machine_types or spec.gpu or spec.spot:
         _size(spec, properties, serverless, review)
-    notes = review.conclude()
-    body = finish(review, {"properties": properties}, "properties.properties")
+    body, notes = finish(review, {"properties": properties}, "properties.properties")
     fields = body["properties"]
     fields["properties"][FINGERPRINT] = body_fingerprint(body)
 

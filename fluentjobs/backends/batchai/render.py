@@ -82,8 +82,7 @@ def render(
     if write.file:
         note_target(review, "cluster", write.file.get("cluster"), cluster)
         note_target(review, "experiment", write.file.get("experiment"), experiment)
-    notes = review.conclude()
-    body = finish(review, {"properties": properties})
+    body, notes = finish(review, {"properties": properties})
 
     def job_file() -> str:
         if write.masked:

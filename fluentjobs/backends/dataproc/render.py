@@ -49,7 +49,7 @@ def render(spec: JobSpec, backend: Dataproc, run_id: str | None) -> Rendered:
     if plan.kind != "spark":
         advice = "Dataproc runs only Spark. Use Vertex, AzureML or Local."
         review.refuse(f"define_{spec.program.toolkit}", advice)
-        review.conclude()
+        review.stop_if_refused()
     folder = names.staging_folder(backend.staging_bucket)
     archive = staging.plan_archive(review, folder, "zip")
     startup = Startup(spec, plan, id, review, None)
@@ -75,8 +75,7 @@ def render(spec: JobSpec, backend: Dataproc, run_id: str | None) -> Rendered:
         "labels": names.labels(spec, review, 31),
     }
     review.note("FLUENTJOBS_ variables", "Dataproc cannot set them; paths arrive as arguments.")
-    notes = review.conclude()
-    body = finish(review, {"job": present(job)}, "job.labels", "job.placement")
+    body, notes = finish(review, {"job": present(job)}, "job.labels", "job.placement")
     # After the overrides. The same request id makes the service return the first job again.
     mark = body["requestId"] = body_fingerprint(body)
     body["job"]["labels"][names.FINGERPRINT_LABEL] = mark

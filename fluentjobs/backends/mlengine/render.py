@@ -43,7 +43,7 @@ def render(spec: JobSpec, project: str, region: str, run_id: str | None) -> Payl
         spec = evolve(spec, image=None)
     groups = pools.pools("ML Engine", spec, plan, review)
     if plan.kind == "spark":
-        review.conclude()
+        review.stop_if_refused()
     startup = Startup(spec, plan, id, review, None)
     _declare_places(startup, review)
     refuse_submitters_files(spec, review)
@@ -79,9 +79,8 @@ def render(spec: JobSpec, project: str, region: str, run_id: str | None) -> Payl
     training["scheduling"] = present(scheduling) or None
     startup.conclude()
     labels = names.labels(spec, review, 64) or None
-    notes = review.conclude()
     job = present({"jobId": id, "trainingInput": present(training), "labels": labels})
-    body = finish(review, job, "trainingInput")
+    body, notes = finish(review, job, "trainingInput")
     _restore_tier(body["trainingInput"], file.get("scaleTier", ""))
     return Payload(
         method="POST",

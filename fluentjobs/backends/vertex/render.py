@@ -53,7 +53,7 @@ def render(spec: JobSpec, backend: Vertex, run_id: str | None) -> Rendered:
     review.notes += plan.notes
     groups = pools.pools("Vertex AI", spec, plan, review)
     if plan.kind == "spark":
-        review.conclude()
+        review.stop_if_refused()
     refuse_submitters_files(spec, review)
     folder = names.staging_folder(backend.staging_bucket)
     archive = staging.plan_archive(review, folder, "tar.gz")
@@ -85,8 +85,7 @@ def render(spec: JobSpec, backend: Vertex, run_id: str | None) -> Rendered:
         "serviceAccount": backend.service_account or file.get("serviceAccount"),
     }
     labels = names.labels(spec, review, 62)
-    notes = review.conclude()
-    body = finish(
+    body, notes = finish(
         review,
         {"displayName": spec.display_name or id, "labels": labels, "jobSpec": present(job_spec)},
         "labels",
