@@ -7,6 +7,7 @@ import json
 import runpy
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from benchmarks import jobs
@@ -37,7 +38,7 @@ def main() -> None:
         ours, theirs = getattr(jobs, name)(), peers[sdk]()
         body = json.loads(ours())
         own, other, floor, dump = best_times(
-            [ours, theirs, peers["floor"](), lambda body=body: json.dumps(body)]
+            [ours, theirs, peers["floor"](), partial(json.dumps, body)]
         )
         print(
             f"  {name:<11}{own:4.0f} us, {len(ours()):,} bytes (json.dumps alone {dump:.0f} us); "

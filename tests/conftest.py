@@ -36,6 +36,5 @@ def workplace(tmp_path, monkeypatch):
             fj.get_run("local" + record.parent.as_uri().removeprefix("file")).cancel()
         except fj.BackendError:
             continue  # A record that the test damaged on purpose.
-    assert not [
-        p.cmdline() for p in psutil.Process().children() if "supervisor" in str(p.cmdline())
-    ]
+    commands = [child.as_dict(["cmdline"])["cmdline"] for child in psutil.Process().children()]
+    assert not [command for command in commands if "supervisor" in str(command)]

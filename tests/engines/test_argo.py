@@ -155,6 +155,7 @@ def test_every_shape_passes_strict_validation(space, argo):
 
 def test_a_cluster_without_argo(space, argo):
     space.kubectl("delete", "crd", "--all")
+    until(lambda: not space.kubectl("get", "--raw", "/apis/argoproj.io/v1alpha1", check=False))
     with pytest.raises(fj.UnsupportedError, match="Argo Workflows"):
         TORCH.with_secret("A", fj.Secret("x")).submit(argo)
     assert not space.get("secrets")
