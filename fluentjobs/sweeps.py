@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterable
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from contextvars import copy_context
 from typing import Any, TypeVar
@@ -84,8 +84,12 @@ class _Sweep:
         self._started: dict[int, Run] = {}
         self._live: dict[str, Run] = {}
         self._seen: dict[str, Status] = {}
-        self._sending: dict[Future[Run], int] = {}
-        self._stopped = threading.Event()
+        self._sending: set[Future[Run]] = set()
+        # The senders keep these themselves, for Ctrl-C may come before we have a sender's future.
+        self._under_way: set[int] = set()
+        self._failed: dict[int, BaseException] = {}
+        self._stopped = False
+        self._changed = threading.Condition()
         self._last_accepted = time.monotonic()
 
     def send(self) -> RunGroup:
@@ -100,7 +104,7 @@ class _Sweep:
                         advance(self._collect())
                     if len(self._live) >= self._limit:
                         self._wait_for_room()
-                    self._sending[pool.submit(copy_context().run, self._send, index)] = index
+                    self._sending.add(pool.submit(copy_context().run, self._send, index))
                 while self._sending:
                     advance(self._collect())
         except BaseException as error:
@@ -114,33 +118,45 @@ class _Sweep:
         return RunGroup((self._started[index] for index in sorted(self._started)), self._seen)
 
     def _send(self, index: int) -> Run:
+        with self._changed:
+            if self._stopped:
+                raise CancelledError
+            self._under_way.add(index)
+        try:
+            run = self._started[index] = self._send_patiently(self._submissions[index])
+            return run
+        except BaseException as error:
+            self._failed[index] = error
+            raise
+        finally:
+            with self._changed:
+                self._under_way.remove(index)
+                self._changed.notify_all()
+
+    def _send_patiently(self, submission: Submission) -> Run:
         while True:
             try:
-                run = self._submissions[index].send()
+                run = submission.send()
             except ThrottledError:  # It had no effect, and the client has slowed down.
                 stalled = time.monotonic() - self._last_accepted > _LONGEST_THROTTLING
-                if stalled or self._stopped.is_set():
+                if stalled or self._stopped:
                     raise
                 time.sleep(1)
             else:
                 self._last_accepted = time.monotonic()
-                self._started[index] = run  # Here, where no Ctrl-C can come in between.
                 return run
 
     def _collect(self) -> int:
         done, _ = wait(self._sending, return_when=FIRST_COMPLETED)
         for future in done:
-            del self._sending[future]
+            self._sending.remove(future)
             run = future.result()
             self._live[run.uri] = run
         return len(done)
 
     def _wait_for_room(self) -> None:
-        group, since, patience = (
-            RunGroup(self._live.values(), self._seen),
-            time.monotonic(),
-            Patience(),
-        )
+        group = RunGroup(self._live.values(), self._seen)
+        since, patience = time.monotonic(), Patience()
         while True:
             with patience:
                 group.status()
@@ -152,21 +168,17 @@ class _Sweep:
 
     def _give_up(self, error: BaseException) -> None:
         """Lets the submissions under way end, so that the error names every run."""
-        self._stopped.set()
-        with suppress(KeyboardInterrupt):  # A second one: the user will not wait for them.
-            wait(self._sending)
+        with suppress(KeyboardInterrupt), self._changed:  # A second one: the user will not wait.
+            self._stopped = True
+            self._changed.wait_for(lambda: not self._under_way)
+        doubtful = self._under_way | {n for n, e in list(self._failed.items()) if e is not error}
         runs = self._group()
         vars(error)["runs"] = runs  # A KeyboardInterrupt has no such attribute.
         text = (
             f"{len(runs)} of {len(self._submissions)} jobs were started and are left running; "
             "the exception's .runs holds them, and .runs.cancel() stops them."
         )
-        unsure = [
-            self._submissions[index].run_id
-            for future, index in self._sending.items()
-            if not future.done() or future.exception()
-        ]
-        if unsure:
+        if unsure := [self._submissions[index].run_id for index in sorted(doubtful)]:
             text += f" These were being sent too, and may exist: {', '.join(unsure)}."
         if isinstance(error, BackendError):
             error.args = (f"{error}\n{text}",)

@@ -92,11 +92,12 @@ def test_an_error_midway_carries_the_runs_that_started(cloud):
     assert {status.state for status in caught.value.runs.wait()} == {fj.State.CANCELLED}
 
 
-def test_so_does_an_interrupt(google, capsys):
-    google.chaos = lambda _: _thread.interrupt_main() if len(google.calls) == 10 else None
+@pytest.mark.parametrize("moment", [1, 2, 3, 5, 10, 20, 50])
+def test_so_does_an_interrupt(google, capsys, moment):
+    google.chaos = lambda _: _thread.interrupt_main() if len(google.calls) == moment else None
     with pytest.raises(KeyboardInterrupt) as caught:
         fj.submit_all(trials(TORCH, 200), google.backend())
-    assert 10 <= len(caught.value.runs) == len(google.jobs) < 200
+    assert moment <= len(caught.value.runs) == len(google.jobs) < 200
     assert "left running" in capsys.readouterr().err
 
 
