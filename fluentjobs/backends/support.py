@@ -85,6 +85,7 @@ def refused(why_and_remedy: str) -> Rule:
 
 
 NO_RESULTS = refused("nothing would hand the file back. Write it to an output directory instead.")
+NOT_MOUNTED = noted("nothing is mounted; their files must lie under with_mount_root.")
 NOT_CACHED = noted("only steps of a pipeline on Local or Argo are cached; this job always runs.")
 _NO_PODS = refused("only Kubernetes has these. Add them to the job for that backend alone.")
 WITHOUT_PODS: Rules = {

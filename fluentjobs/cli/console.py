@@ -7,6 +7,7 @@ import sys
 
 from fluentjobs.cli.parser import flags_for
 from fluentjobs.errors import BackendError, FluentJobsError
+from fluentjobs.runs import console
 
 REFUSED = 2  # As argparse exits.
 STILL_RUNNING = 75  # sysexits.h: try again later.
@@ -44,8 +45,7 @@ def complain(error: FluentJobsError) -> int:
 
 def show(text: str) -> None:
     """A line for a person, in whose terminal a character may be replaced."""
-    encoding = sys.stdout.encoding or "utf-8"
-    sys.stdout.write(text.encode(encoding, "replace").decode(encoding) + "\n")
+    console.write(sys.stdout, text)
     sys.stdout.flush()
 
 

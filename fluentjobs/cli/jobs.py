@@ -65,7 +65,7 @@ def _payload(file: str, backend: Renderer[Any], options: Namespace, reveal: bool
     params = sources.params(work, options.param)
     if isinstance(work, Pipeline):
         return work.render(backend, options.run_id, params=params, reveal_secrets=reveal)
-    return backend._render(sources.alone(work, params), options.run_id, reveal)
+    return backend._render(links.alone(work._spec, params), options.run_id, reveal)
 
 
 def check(options: Namespace) -> int:
@@ -114,7 +114,7 @@ def _submit(options: Namespace) -> Run:
     params = sources.params(work, options.param)
     if isinstance(work, Pipeline):
         return work.submit(backend, options.run_id, params=params)
-    return backend._submit(sources.alone(work, params), options.run_id)
+    return backend._submit(links.alone(work._spec, params), options.run_id)
 
 
 def submit(options: Namespace) -> int:

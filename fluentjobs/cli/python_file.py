@@ -10,6 +10,7 @@ from types import ModuleType
 from typing import Any
 
 from fluentjobs.errors import FluentJobsError, JobFileError
+from fluentjobs.files.content import content_of
 from fluentjobs.model.checks import closest
 from fluentjobs.stages._base import Stage
 from fluentjobs.stages.job import Job
@@ -36,10 +37,7 @@ def take(file: str, name: str) -> Job[Any] | Pipeline:
 
 def _run(file: str) -> dict[str, object]:
     """As `python FILE` would: with the modules beside it in reach, and with no arguments."""
-    try:
-        source = Path(file).read_bytes()
-    except OSError as error:
-        raise JobFileError(file, None, f"it cannot be read: {error.strerror}.") from None
+    source = content_of(file)
     path = str(Path(file).absolute())
     module = sys.modules[_MODULE] = ModuleType(_MODULE)
     module.__file__ = path

@@ -13,7 +13,6 @@ from typing import Any
 from fluentjobs.cli.console import UsageError
 from fluentjobs.cli.parser import FILE_KEYWORDS, flag_of
 from fluentjobs.model import links, saved
-from fluentjobs.model.arguments import Variable
 from fluentjobs.model.checks import closest, text
 from fluentjobs.model.spec import JobSpec
 from fluentjobs.stages.job import Job
@@ -96,12 +95,3 @@ def params(work: Job[Any] | Pipeline, pairs: list[str], *, complete: bool = True
         flags = " ".join(f"--param {name}=VALUE" for name in sorted(missing))
         raise UsageError(f"{work.name!r} needs {flags}.")
     return values
-
-
-def alone(job: Job[Any], values: Mapping[str, str]) -> JobSpec:
-    """A single job with its parameters filled in, so that it needs no pipeline to take them."""
-
-    def value(param: Variable) -> str:
-        return links.value_of(param, values)
-
-    return links.bind(job._spec, value, value) if values else links.alone(job._spec)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import json
 import re
-from pathlib import Path
 from typing import Any
 
 import yaml
 
 from fluentjobs.errors import JobFileError
 from fluentjobs.files import json_reader, yaml_reader
+from fluentjobs.files.content import content_of
 from fluentjobs.files.values import LARGEST
 from fluentjobs.model import saved
 
@@ -19,14 +19,8 @@ _SAVED = re.compile(rb'\s*\{\s*"fluentjobs"')
 _NOT_TEXT = "it is not text in UTF-8 or UTF-16. Save it as UTF-8."
 
 
-def content_of(file: str) -> bytes:
-    """As much of a file as `parse` needs to read it, or to refuse it for its size."""
-    try:
-        with Path(file).open("rb") as stream:
-            return stream.read(saved.LARGEST + 1)
-    except (OSError, ValueError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise JobFileError(file, None, f"it cannot be read: {cause}.") from None
+def read(file: str) -> Any:
+    return parse(content_of(file, saved.LARGEST), file)
 
 
 def parse(content: bytes, file: str) -> Any:

@@ -46,7 +46,7 @@ def load(
         raise checks.bad("fj.load", type(path), "it must be the path of a file.")
     file = os.fspath(path)
     source = _source(file, Path(file).parent, name, python_module, package_uris, image)
-    return _read(documents.content_of(file), source)
+    return _job(documents.read(file), source)
 
 
 def from_bytes(
@@ -60,7 +60,8 @@ def from_bytes(
     image: str | None = None,
 ) -> Job[Any]:
     """As `load`. Errors name `file`, and the paths in it are relative to `folder`."""
-    return _read(content, _source(file, folder, name, python_module, package_uris, image))
+    source = _source(file, folder, name, python_module, package_uris, image)
+    return _job(documents.parse(content, file), source)
 
 
 def _source(
@@ -75,18 +76,14 @@ def _source(
         folder.absolute(),
         None if name is None else checks.line("fj.load(name=)", name, LONGEST_NAME),
         None if module is None else checks.dotted_name("fj.load(python_module=)", module, "a.task"),
-        tuple(
-            checks.matching(setting, uri, r"gs://[^/\s]+/.+", "a gs:// URI of a file")
-            for uri in packages or ()
-        ),
+        tuple(checks.package_uri(setting, uri) for uri in packages or ()),
         None if image is None else checks.image("fj.load(image=)", image),
         [],
     )
 
 
-def _read(content: bytes, source: Source) -> Job[Any]:
+def _job(data: object, source: Source) -> Job[Any]:
     file = source.file
-    data = documents.parse(content, file)
     if not isinstance(data, dict) or not data:
         raise JobFileError(file, None, "it holds no job: a job file is a mapping of keys.")
     if "fluentjobs" in data:

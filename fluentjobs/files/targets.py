@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fluentjobs.errors import DefinitionError, JobFileError
+from fluentjobs.files.content import content_of
 from fluentjobs.model import checks
 from fluentjobs.model.checks import PathText
 
@@ -139,12 +140,7 @@ def _read(file: str) -> dict[str, Any]:
     else:
         import tomli as tomllib
 
-    try:
-        with Path(file).open("rb") as stream:
-            content = stream.read(_LARGEST + 1)
-    except (OSError, ValueError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise JobFileError(file, None, f"it cannot be read: {cause}.") from None
+    content = content_of(file, _LARGEST)
     if len(content) > _LARGEST:
         raise JobFileError(file, None, "it is larger than 1 MiB, which no targets file is.")
     try:

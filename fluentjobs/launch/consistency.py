@@ -14,7 +14,6 @@ from fluentjobs.model.program import Argv
 from fluentjobs.model.shell_text import ShellText
 from fluentjobs.model.spec import JobSpec
 
-_OF_TOOLKITS = frozenset({*variables.TORCH_VARIABLES, "TF_CONFIG"})
 _DATA_VARIABLE = r"(FLUENTJOBS|AZ_BATCHAI)_(INPUT|OUTPUT)_(\w+)"
 _STARTS_COMMAND = r"(?:^|[;&|(\n]|\s-c\s+'?)\s*(?:exec +|env +|\w+=\S* +)*(?:\S*/)?"
 _MPI_LAUNCHER = _STARTS_COMMAND + r"(mpirun|mpiexec|horovodrun)(?:\s|$)"
@@ -73,20 +72,17 @@ def check_declared(spec: JobSpec, read: Iterable[Variable]) -> None:
             )
 
 
-def check_not_set(spec: JobSpec, kind: str) -> None:
+def check_not_set(spec: JobSpec) -> None:
     """A job cannot set what its processes are given."""
+    of_toolkit = variables.OF_TOOLKIT.get(spec.program.toolkit, ())
     for name in (*spec.environment, *spec.secrets):
-        if name in _OF_TOOLKITS or "FLUENTJOBS_" in name:
+        if name in of_toolkit or "FLUENTJOBS_" in name:
             break
     else:
         return
-    reserved = [variables.RUN_ID, *variables.NODE_VARIABLES, *_data_variables(spec)]
-    if spec.program.toolkit == "pytorch":
-        reserved += variables.TORCH_VARIABLES
+    reserved = [variables.RUN_ID, *variables.NODE_VARIABLES, *_data_variables(spec), *of_toolkit]
     if spec.program.communication_backend:
         reserved.append(variables.PYTORCH_BACKEND)
-    if kind == "tensorflow":
-        reserved.append("TF_CONFIG")
     for name in reserved:
         if name in spec.environment or name in spec.secrets:
             raise DefinitionError(

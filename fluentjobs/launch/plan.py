@@ -94,7 +94,7 @@ def make_plan(spec: JobSpec, python: str = "python", *, job_dir_flag: bool = Tru
     kind, torch = _kind(program, size), program.toolkit == "pytorch"
 
     consistency.check_ids(spec)
-    consistency.check_not_set(spec, kind)
+    consistency.check_not_set(spec)
     # In most jobs nothing expands, and then there is nothing more to check.
     expanding = variables.expanding_words(spec)
     literal: Mapping[str, Any] = spec.environment
@@ -110,7 +110,7 @@ def make_plan(spec: JobSpec, python: str = "python", *, job_dir_flag: bool = Tru
             derived = consistency.derived_in_order(spec)
             literal = {name: value for name, value in literal.items() if name not in derived}
         secret = consistency.secret_variables(spec, derived) if spec.secrets else ()
-        for role in roles if secret or ShellText in map(type, expanding) else ():
+        for role in roles:
             consistency.check_argv(role.argv, secret)
     if kind == "mpi" and program.command:
         consistency.check_no_mpi_launcher(program.command)
@@ -198,7 +198,7 @@ def _expects_batch_ai(
         or spec.mounts
         or spec.mount_root
         or "AZ_BATCHAI_" in (spec.std_out_err_path_prefix or "")
-        or " AZ_BATCH" in " ".join(("", *reads))
+        or (reads and any(name.startswith("AZ_BATCH") for name in reads))
     )
 
 

@@ -26,6 +26,7 @@ TORCH_VARIABLES = (
     "MASTER_ADDR",
     "MASTER_PORT",
 )
+OF_TOOLKIT: dict[str, tuple[str, ...]] = {"pytorch": TORCH_VARIABLES, "tensorflow": ("TF_CONFIG",)}
 TASK_TYPES = {"master": "chief", "worker": "worker", "parameter_server": "ps"}  # In TF_CONFIG.
 
 # `${NAME:-default}` is left out: its writer has provided for an unset variable.

@@ -140,11 +140,14 @@ def join(pieces: Iterable[str | Variable]) -> Word:
 
 def path_word(path: str) -> Word:
     """A path as a word. `$AZ_BATCHAI_*` is all that expands in it."""
-    if "$" not in path:
-        return path
+    return expanded(path, _BATCH_AI_VARIABLE) if "$" in path else path
+
+
+def expanded(text: str, pattern: str) -> Word:
+    """`pattern` has two groups, for the name in `$NAME` and in `${NAME}`."""
     return join(
         Variable("env", piece) if index % 3 else piece
-        for index, piece in enumerate(re.split(_BATCH_AI_VARIABLE, path))
+        for index, piece in enumerate(re.split(pattern, text))
         if piece
     )
 

@@ -143,6 +143,10 @@ def image(setting: str, value: object) -> str:
     return matching(setting, value, r"(?!.*://)/?\w[\w.:/@+#-]*(?<![:/@])", allowed)
 
 
+def package_uri(setting: str, value: object) -> str:
+    return matching(setting, value, r"gs://[^/\s]+/.+", "a gs:// URI of a file")
+
+
 def dotted_name(setting: str, value: object, example: str) -> str:
     """The name of a Python module or a JVM class."""
     name = line(setting, value)

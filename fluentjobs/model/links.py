@@ -13,6 +13,7 @@ from attrs import evolve
 from fluentjobs.errors import DefinitionError
 from fluentjobs.model import checks
 from fluentjobs.model.arguments import Reference, Upstream, Variable, Word, join, parts
+from fluentjobs.model.program import EMPTY
 from fluentjobs.model.spec import JobSpec
 from fluentjobs.model.storage import Input
 
@@ -117,18 +118,8 @@ def bind(
     )
 
 
-def value_of(param: Variable, values: Mapping[str, str]) -> str:
-    value = values.get(param.name, param.default)
-    if value is None:
-        raise DefinitionError(
-            f"{param!r} has no default. Give it one, or run the job in a fj.pipeline with "
-            f"params={{{param.name!r}: ...}}."
-        )
-    return value
-
-
-def alone(spec: JobSpec) -> JobSpec:
-    """A job outside a pipeline: its parameters have their defaults, and it waits for no other."""
+def alone(spec: JobSpec, values: Mapping[str, str] = EMPTY) -> JobSpec:
+    """A job outside a pipeline: it waits for none, and parameters not in `values` have defaults."""
     if not spec.after and not links_of(spec):
         return spec
     if names := list(dict.fromkeys(step.name for step in upstreams(spec))):
@@ -137,7 +128,13 @@ def alone(spec: JobSpec) -> JobSpec:
             "in a pipeline: fj.pipeline(name, job)."
         )
 
-    def default(param: Variable) -> str:
-        return value_of(param, {})
+    def value(param: Variable) -> str:
+        text = values.get(param.name, param.default)
+        if text is None:
+            raise DefinitionError(
+                f"{param!r} has no default. Give it one, or run the job in a fj.pipeline with "
+                f"params={{{param.name!r}: ...}}."
+            )
+        return text
 
-    return bind(spec, default, default)
+    return bind(spec, value, value)

@@ -136,16 +136,16 @@ def _parse_duration(text: str) -> float | None:
 
 def docker_size(total: int) -> str:
     """A size in Docker's spelling, exact: 16 GiB is `16g`."""
-    return _in_largest_unit(total, (("g", 2**30), ("m", 2**20), ("k", 1024))) or f"{total}b"
+    return in_largest_unit(total, (("g", 2**30), ("m", 2**20), ("k", 1024))) or f"{total}b"
 
 
 def kubernetes_size(total: int) -> str:
     """A size in Kubernetes' spelling, exact: 16 GiB is `16Gi`."""
     units = (("Gi", 2**30), ("G", 10**9), ("Mi", 2**20), ("M", 10**6))
-    return _in_largest_unit(total, units) or str(total)
+    return in_largest_unit(total, units) or str(total)
 
 
-def _in_largest_unit(total: int, units: tuple[tuple[str, int], ...]) -> str | None:
+def in_largest_unit(total: int, units: tuple[tuple[str, int], ...]) -> str | None:
     for unit, factor in units:
         if total % factor == 0:
             return f"{total // factor}{unit}"

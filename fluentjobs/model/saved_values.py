@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
 from fluentjobs.model.arguments import Variable, Word, parts
+from fluentjobs.model.quantities import in_largest_unit
 from fluentjobs.model.secrets import Secret, source
 from fluentjobs.model.sizes import Amount, Gpu
 
@@ -55,10 +56,7 @@ def secret(value: Secret) -> Data:
 
 
 def size(total: int) -> str | int:
-    exact = (
-        f"{total // factor}{unit}" for unit, factor in _SIZE_UNITS.items() if not total % factor
-    )
-    return next(exact, total)
+    return in_largest_unit(total, tuple(_SIZE_UNITS.items())) or total
 
 
 def cpu(amount: Amount) -> object:

@@ -12,6 +12,7 @@ from fluentjobs.model import checks
 MASK = "***"
 Source = Literal["value", "env", "key_vault", "kubernetes"]
 
+ENDINGS = ("TOKEN", "SECRET", "PASSWORD", "PASSWD", "KEY")  # Each name below has one.
 _LOOKS_SECRET = (
     r"(?:^|_)(?:(?<!PAD_|EOS_|BOS_|UNK_|SEP_|CLS_)TOKEN|SECRET|PASSWORD|PASSWD"
     r"|(?:API|ACCESS|ACCOUNT|PRIVATE|SECRET)_?KEY)$"
@@ -119,5 +120,5 @@ def reveal(secret: Secret) -> str:
 
 
 def looks_secret(variable: str) -> bool:
-    has_ending = variable.upper().endswith(("TOKEN", "SECRET", "PASSWORD", "PASSWD", "KEY"))
-    return has_ending and re.search(_LOOKS_SECRET, variable.upper()) is not None
+    name = variable.upper()
+    return name.endswith(ENDINGS) and re.search(_LOOKS_SECRET, name) is not None

@@ -12,7 +12,7 @@ from attrs import asdict, has
 from fluentjobs.model.arguments import Reference, Upstream
 from fluentjobs.model.program import ProcessCount
 from fluentjobs.model.quantities import iso_duration, kubernetes_size
-from fluentjobs.model.secrets import MASK, looks_secret
+from fluentjobs.model.secrets import ENDINGS, MASK, looks_secret
 from fluentjobs.model.shell_text import ShellText
 from fluentjobs.model.sizes import Amount, Gpu
 
@@ -20,7 +20,7 @@ _MOST_ITEMS = 20
 # These hold free text, in which people put passwords, so only their names are shown.
 _BY_NAME = ("mounts", "sidecars", "init_containers", "pod", "container_options", "container_data")
 _WORDS = ("command", "args", "extra_args", "worker_args", "parameter_server_args")
-_ASSIGNMENT = r"""(?i)\b(\w*(?:TOKEN|SECRET|PASSWORD|PASSWD|KEY))=(?:'[^']*'|"[^"]*"|[^\s'"])+"""
+_ASSIGNMENT = rf"""(?i)\b(\w*(?:{"|".join(ENDINGS)}))=(?:'[^']*'|"[^"]*"|[^\s'"])+"""
 
 
 def is_private(variable: str) -> bool:

@@ -12,7 +12,7 @@ from fluentjobs.errors import BackendError, JobFailedError, WaitTimeoutError
 from fluentjobs.model import checks
 from fluentjobs.model.quantities import Duration, seconds
 from fluentjobs.runs.driver import Driver
-from fluentjobs.runs.status import LogLine, State, Status
+from fluentjobs.runs.status import OUT_OF_TIME, LogLine, State, Status
 from fluentjobs.runs.watcher import Watcher, pause_since
 
 _LAST_LINES = 20
@@ -56,7 +56,7 @@ class Run:
         """Where the run stands now."""
         status = self._driver.status()
         if self._driver.timed_out and status.state is State.CANCELLED:
-            return Status(State.TIMED_OUT, message="the run's timeout passed")
+            return OUT_OF_TIME
         return status
 
     def wait(

@@ -45,6 +45,9 @@ class Status:
         return self.state.name + (f": {self.message}" if self.message else "")
 
 
+OUT_OF_TIME = Status(State.TIMED_OUT, message="the run's timeout passed")
+
+
 @frozen
 class LogLine:
     """One line of a run's output. What the backend does not tell is None.

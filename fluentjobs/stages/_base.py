@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NoReturn, TypeVar, cast
 
+from fluentjobs import stages
 from fluentjobs.model.steps import SET, Key, Step, flatten
 
 if TYPE_CHECKING:
@@ -65,11 +66,10 @@ class Attachable(Stage, Generic[Parent]):
     """The last stage of a nested definition."""
 
     __slots__ = ()
-    _job: ClassVar[Any]  # `Job`, whose module imports this one and then sets it.
 
     def attach(self) -> Parent:
         """Close this definition and return the job."""
-        return self._job(self._close())  # type: ignore[no-any-return]
+        return cast("Parent", stages.job.Job(self._close()))
 
     def _close(self) -> Step:
         """The job's chain. A definition that was opened with OPEN folds itself into one step."""

@@ -21,7 +21,7 @@ from fluentjobs.model.steps import EXTEND, OPEN, SET, Step, assemble, fold
 from fluentjobs.model.storage import Mount
 from fluentjobs.runs.backend import Backend, Renderer
 from fluentjobs.stages._backends import renderer, submitter
-from fluentjobs.stages._base import Attachable, Stage
+from fluentjobs.stages._base import Stage
 
 if TYPE_CHECKING:
     from fluentjobs.runs.payload import Payload
@@ -272,7 +272,7 @@ class Job(Stage, Generic[T]):
     def with_package_uris(self, *uris: str) -> Job[T]:
         """Name the Python packages in Cloud Storage that hold the program; none unsets them."""
         for uri in uris:
-            checks.matching("with_package_uris", uri, r"gs://[^/\s]+/.+", "a gs:// URI of a file")
+            checks.package_uri("with_package_uris", uri)
         return self._set("package_uris", uris or None)
 
     def with_runtime_version(self, version: str | None, *, python: str | None = None) -> Job[T]:
@@ -493,9 +493,6 @@ class Job(Stage, Generic[T]):
         from fluentjobs.display.definitions import chain
 
         return chain(self._step)
-
-
-Attachable._job = Job
 
 
 def specs_of(setting: str, jobs: Iterable[object]) -> list[JobSpec]:

@@ -30,13 +30,18 @@ def resource_id(name: str, collection: str) -> str:
     return re.sub("^azureml:(?=/[^/])", "", name)
 
 
+def named(id: str) -> str:
+    """As a job file writes a resource id, which could else pass for a path."""
+    return f"azureml:{id}" if id.lower().startswith("/subscriptions/") else id
+
+
 def short_name(id: str, workspace: str) -> str:
     """The reverse of `resource_id`."""
-    named = re.fullmatch(re.escape(workspace) + r"/\w+/([^/]+)(?:/versions/([^/]+))?", id)
-    if named is None:
-        return f"azureml:{id}" if id.lower().startswith("/subscriptions/") else id
-    version = named[2] and (f"@{named[2][1:-1]}" if named[2][0] == "<" else f":{named[2]}")
-    return f"azureml:{named[1]}{version or ''}"
+    own = re.fullmatch(re.escape(workspace) + r"/\w+/([^/]+)(?:/versions/([^/]+))?", id)
+    if own is None:
+        return named(id)
+    version = own[2] and (f"@{own[2][1:-1]}" if own[2][0] == "<" else f":{own[2]}")
+    return f"azureml:{own[1]}{version or ''}"
 
 
 def _lacks_version(name: str) -> bool:
@@ -58,8 +63,6 @@ def environment(
         return Environment(resource_id(name, collection))
     if is_spark:
         return Environment(None)
-    if image and not written:
-        return _anonymous(collection, image, {"image": image}, {"image": image})
     is_whole = isinstance(written, str) or "build" in written
     if image and is_whole:
         review.note("image", "it takes the place of the environment that the job's file names.")
@@ -71,8 +74,10 @@ def environment(
         return Environment(None)
     if isinstance(written, str):
         return Environment(resource_id(written, collection))
+    if image and not written:
+        return _anonymous(collection, image, {"image": image}, {"image": image})
     made = _properties(image, written, review)
-    content = image if image and not written else json.dumps(made, sort_keys=True)
+    content = json.dumps(made, sort_keys=True)
     return _anonymous(collection, content, made, present({"image": image, **written}))
 
 

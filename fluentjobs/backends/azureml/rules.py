@@ -3,6 +3,7 @@
 from fluentjobs.backends.support import (
     NO_RESULTS,
     NOT_CACHED,
+    NOT_MOUNTED,
     WITHOUT_PODS,
     Rules,
     carried,
@@ -49,7 +50,7 @@ RULES: Rules = {
     "timeout": carried(),
     "retry": noted("Azure ML does not retry these jobs; the job gets one attempt."),
     "std_out_err_path_prefix": noted("the logs stay with the job in the workspace."),
-    "mounts": noted("nothing is mounted; their files must lie under with_mount_root."),
+    "mounts": NOT_MOUNTED,
     "mount_root": carried(),
     "package_uris": refused("Azure ML cannot read Cloud Storage. Ship the program with with_code."),
     "runtime": refused("Azure ML has no Cloud ML runtimes. Use with_container_image instead."),

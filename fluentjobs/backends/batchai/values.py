@@ -78,7 +78,7 @@ class Writer:
         return "".join(reversed(pieces))
 
     def path(self, setting: str, path: str) -> str:
-        if ":" in path and is_uri(path):
+        if is_uri(path):
             self._review.refuse(
                 setting,
                 f"Batch AI takes paths on the node, not {path!r}. Mount the storage, as with "

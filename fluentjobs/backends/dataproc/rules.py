@@ -3,6 +3,7 @@
 from fluentjobs.backends.support import (
     NO_RESULTS,
     NOT_CACHED,
+    NOT_MOUNTED,
     WITHOUT_PODS,
     Rules,
     carried,
@@ -48,7 +49,7 @@ RULES: Rules = {
     ),
     "retry": carried(),
     "std_out_err_path_prefix": noted("the driver's output goes to the cluster's bucket."),
-    "mounts": noted("nothing is mounted; their files must lie under with_mount_root."),
+    "mounts": NOT_MOUNTED,
     "mount_root": carried(),
     "package_uris": refused("Spark does not install packages. Use with_python_files."),
     "runtime": noted("the job uses the cluster's software."),

@@ -1,6 +1,14 @@
 """What Kubernetes does with each setting, and what a SparkApplication does."""
 
-from fluentjobs.backends.support import NO_RESULTS, NOT_CACHED, Rules, carried, noted, refused
+from fluentjobs.backends.support import (
+    NO_RESULTS,
+    NOT_CACHED,
+    NOT_MOUNTED,
+    Rules,
+    carried,
+    noted,
+    refused,
+)
 
 _NODES = noted("each cluster labels its nodes in its own way. Use define_pod().with_node_selector.")
 _NO_SCRIPT = refused("Spark starts its own processes. Use the image, or define_init_container.")
@@ -31,7 +39,7 @@ RULES: Rules = {
     "timeout": carried(),
     "retry": carried(),
     "std_out_err_path_prefix": noted("the logs stay with the pods."),
-    "mounts": noted("nothing is mounted; their files must lie under with_mount_root."),
+    "mounts": NOT_MOUNTED,
     "mount_root": carried(),
     "package_uris": refused("Cloud Storage is not read. Use with_code, or put them in the image."),
     "runtime": refused("Kubernetes has no Cloud ML runtimes. Use with_container_image instead."),

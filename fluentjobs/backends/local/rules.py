@@ -1,6 +1,14 @@
 """What the local backend does with each setting."""
 
-from fluentjobs.backends.support import NOT_CACHED, WITHOUT_PODS, Rules, carried, noted, refused
+from fluentjobs.backends.support import (
+    NOT_CACHED,
+    NOT_MOUNTED,
+    WITHOUT_PODS,
+    Rules,
+    carried,
+    noted,
+    refused,
+)
 
 _NOT_RESERVED = noted("neither reserved nor limited on this machine.")
 _NO_CONTAINER = noted("there is no container here; the job uses this machine's software.")
@@ -34,7 +42,7 @@ RULES: Rules = {
     "timeout": carried(),
     "retry": carried(),
     "std_out_err_path_prefix": noted("the logs stay in the run's folder."),
-    "mounts": noted("nothing is mounted; their files must lie under with_mount_root."),
+    "mounts": NOT_MOUNTED,
     "mount_root": carried(),
     "package_uris": refused(
         "packages in Cloud Storage are not fetched. Install them or ship them with with_code, and "

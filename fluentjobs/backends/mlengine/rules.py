@@ -3,6 +3,7 @@
 from fluentjobs.backends.support import (
     NO_RESULTS,
     NOT_CACHED,
+    NOT_MOUNTED,
     WITHOUT_PODS,
     Rules,
     carried,
@@ -44,7 +45,7 @@ RULES: Rules = {
     "timeout": carried(),
     "retry": noted("ML Engine has no retry count; the job gets one attempt."),
     "std_out_err_path_prefix": noted("the logs go to Cloud Logging."),
-    "mounts": noted("nothing is mounted; their files must lie under with_mount_root."),
+    "mounts": NOT_MOUNTED,
     "mount_root": carried(),
     "package_uris": carried(),
     "runtime": carried(),

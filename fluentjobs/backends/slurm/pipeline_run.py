@@ -28,7 +28,7 @@ from fluentjobs.errors import BackendError
 from fluentjobs.model.graph import Graph
 from fluentjobs.runs.backend import Submission
 from fluentjobs.runs.pipeline_run import PipelineDriver, PipelineRun, outcome, skipped
-from fluentjobs.runs.status import State, Status
+from fluentjobs.runs.status import OUT_OF_TIME, State, Status
 
 
 class PipelineFolder(RunFolder):
@@ -150,7 +150,7 @@ class SlurmPipeline(PipelineDriver):
         if all(status.state.is_final for status in steps.values()):
             status = outcome(steps, bool(cancelled))
             late = status.state is State.CANCELLED and cancelled == "TIMED_OUT"
-            return Status(State.TIMED_OUT, message="the run's timeout passed") if late else status
+            return OUT_OF_TIME if late else status
         pending = all(status.state is State.PENDING for status in steps.values())
         return next(iter(steps.values())) if pending else Status(State.RUNNING)
 

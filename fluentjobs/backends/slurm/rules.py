@@ -1,6 +1,14 @@
 """What Slurm does with each setting."""
 
-from fluentjobs.backends.support import NOT_CACHED, WITHOUT_PODS, Rules, carried, noted, refused
+from fluentjobs.backends.support import (
+    NOT_CACHED,
+    NOT_MOUNTED,
+    WITHOUT_PODS,
+    Rules,
+    carried,
+    noted,
+    refused,
+)
 
 _SITE = noted(
     "each site has its own names for this. Use sbatch_options, such as constraint or qos."
@@ -34,7 +42,7 @@ RULES: Rules = {
     "timeout": carried(),
     "retry": carried(),
     "std_out_err_path_prefix": noted("the logs stay in the run's folder."),
-    "mounts": noted("nothing is mounted; their files must lie under with_mount_root."),
+    "mounts": NOT_MOUNTED,
     "mount_root": carried(),
     "package_uris": refused("Cloud Storage is not read. Install the packages, or use with_code."),
     "runtime": noted("the job uses the cluster's software."),

@@ -1,6 +1,14 @@
 """What Vertex AI does with each setting."""
 
-from fluentjobs.backends.support import NOT_CACHED, WITHOUT_PODS, Rules, carried, noted, refused
+from fluentjobs.backends.support import (
+    NOT_CACHED,
+    NOT_MOUNTED,
+    WITHOUT_PODS,
+    Rules,
+    carried,
+    noted,
+    refused,
+)
 
 RULES: Rules = {
     **WITHOUT_PODS,
@@ -35,7 +43,7 @@ RULES: Rules = {
     "timeout": carried(),
     "retry": noted("Vertex AI has no retry count; it restarts only after its own errors."),
     "std_out_err_path_prefix": noted("the logs go to Cloud Logging."),
-    "mounts": noted("nothing is mounted; their files must lie under with_mount_root."),
+    "mounts": NOT_MOUNTED,
     "mount_root": carried(),
     "package_uris": carried(),
     "runtime": carried(),

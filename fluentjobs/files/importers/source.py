@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import warnings
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
@@ -75,12 +75,7 @@ def with_labels(job: Job[Any], labels: Mapping[str, str], key: str) -> Job[Any]:
 
 def can_set(job: Job[Any], name: str) -> bool:
     """Whether a job may set this variable, rather than be given it when it starts."""
-    spec = job._spec
-    own: dict[str, Collection[str]] = {
-        "pytorch": variables.TORCH_VARIABLES,
-        "tensorflow": ["TF_CONFIG"],
-    }
-    reserved = (*variables.NODE_VARIABLES, *own.get(spec.program.toolkit, ()))
+    reserved = variables.NODE_VARIABLES + variables.OF_TOOLKIT.get(job._spec.program.toolkit, ())
     return name.isascii() and name.isidentifier() and name not in reserved
 
 

@@ -30,7 +30,7 @@ from fluentjobs.model.arguments import Variable
 from fluentjobs.model.graph import Graph
 from fluentjobs.runs.pipeline_run import outcome, skipped
 from fluentjobs.runs.run import Run
-from fluentjobs.runs.status import State, Status
+from fluentjobs.runs.status import OUT_OF_TIME, State, Status
 from fluentjobs.runs.watcher import pause_since
 
 MOST_AT_ONCE = 32
@@ -91,7 +91,7 @@ class Scheduler:
     def _outcome(self) -> Status:
         status = outcome(self._in_order(), self._stopped.is_set())
         if status.state is State.CANCELLED and read_json(self._folder.stop) == "TIMED_OUT":
-            return Status(State.TIMED_OUT, message="the run's timeout passed")
+            return OUT_OF_TIME
         return status
 
     def _run_all(self, names: list[str]) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from fluentjobs.backends.azureml import bindings
+from fluentjobs.backends.azureml.assets import named
 from fluentjobs.backends.azureml.render import FINGERPRINT
 from fluentjobs.errors import UnsupportedError
 from fluentjobs.files.importers.kept import Kept
@@ -43,11 +44,6 @@ def check_kind(kind: object, key: str) -> None:
         hint = checks.closest(str(kind)[:80], ["command", *_OTHER_KINDS])
         hint = hint if "'command'" in hint else ""
         raise Fault(key, f"only command jobs can be loaded, and this is {kind!s:.80}.{hint}")
-
-
-def named(id: str) -> str:
-    """As a job file writes a resource id, which could else pass for a path."""
-    return f"azureml:{id}" if id.lower().startswith("/subscriptions/") else id
 
 
 def local_path(path: str, folder: Path) -> str:

@@ -104,7 +104,7 @@ def _environment(value: str | dict[str, Any], source: Source) -> str | dict[str,
             raise Fault("environment", f"{cause} For an image, write a mapping with `image`.")
         file = Path(local_path(value, folder))
         try:
-            written = documents.parse(documents.content_of(str(file)), str(file))
+            written = documents.read(str(file))
         except JobFileError as error:
             raise Fault("environment", str(error)) from None
         folder, fields = file.parent, conform(schema.ENVIRONMENT, written, "environment")

@@ -6,8 +6,9 @@ import re
 from functools import partial
 from typing import Any
 
+from fluentjobs.backends.azureml.assets import named
 from fluentjobs.files.importers.azureml import schema
-from fluentjobs.files.importers.azureml.job import build, check_kind, named
+from fluentjobs.files.importers.azureml.job import build, check_kind
 from fluentjobs.files.importers.shapes import conform, required
 from fluentjobs.files.importers.source import Source
 from fluentjobs.files.values import key_of

@@ -22,12 +22,12 @@ from fluentjobs.files.importers.source import (
 )
 from fluentjobs.files.values import key_of
 from fluentjobs.launch import variables
-from fluentjobs.model.arguments import Variable, Word, join, parts, path_word
+from fluentjobs.model.arguments import Word, expanded, parts, path_word
 from fluentjobs.model.checks import closest
 from fluentjobs.model.secrets import Secret
 from fluentjobs.stages.job import Job
 
-_VARIABLE = re.compile(r"\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)\})", re.ASCII)
+_VARIABLE = r"(?a)\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)\})"
 _DIRECTORY = re.compile(r"(?<!\\)\$(\{)?(AZ_BATCHAI_(?:INPUT|OUTPUT)_\w+)(?(1)\})", re.ASCII)
 _LISTS = {"INPUT": "inputDirectories", "OUTPUT": "outputDirectories"}
 
@@ -173,7 +173,7 @@ def _with_environment(
     reserved, unreadable, before = {}, {}, job
     for name, (entry, place) in plain.items():
         value = required(entry, "value", place)
-        word = _expansion(value)
+        word = expanded(value, _VARIABLE)
         if is_ours(before, name):
             continue
         if _holds_dollar(word) or not (name.isascii() and name.isidentifier()):
@@ -192,14 +192,6 @@ def _with_environment(
             value = secret(entry, "value", place) or _withheld(name, place, source)
             job = job.with_secret(name, value)
     return job
-
-
-def _expansion(text: str) -> Word:
-    return join(
-        Variable("env", piece) if index % 3 else piece
-        for index, piece in enumerate(_VARIABLE.split(text))
-        if piece
-    )
 
 
 def _holds_dollar(word: Word) -> bool:
