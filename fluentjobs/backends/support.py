@@ -169,7 +169,8 @@ class Review:
         """
         for backend, patch, _ in self._spec.overrides:
             if backend == self._backend.lower():
-                if IMPORTED in patch and (keys := ", ".join(replaced(body, patch))):
+                fields = {**patch, IMPORTED: {}}  # What is told to the renderer is no field.
+                if IMPORTED in patch and (keys := ", ".join(replaced(body, fields))):
                     self.note(
                         "fj.load", f"no setting changes {keys}. Edit the job's file for that."
                     )

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from support import LOGS, write
-from support.clouds import IMAGE
+from support.clouds import AZURE_ML, IMAGE, VERTEX
 
 import fluentjobs as fj
 
@@ -78,6 +78,29 @@ def test_one_note_lists_the_keys_that_only_the_files_service_reads(data, service
     assert notes(load(data)) == [
         f"fj.load: what only {service} reads in the job's file ({keys}) does not apply here."
     ]
+
+
+@pytest.mark.parametrize(
+    ("data", "backend"),
+    [
+        ({**AZURE, "services": {"s": {"type": "ssh"}}, "code": "azureml:c:1"}, AZURE_ML),
+        (
+            {
+                "workerPoolSpecs": [POOL],
+                "baseOutputDirectory": {"outputUriPrefix": "gs://b/out"},
+                "network": "projects/1/global/networks/n",
+            },
+            VERTEX,
+        ),
+    ],
+)
+def test_its_own_service_notes_nothing_of_a_file_with_needed_and_other_keys(data, backend):
+    job = load(data)
+    assert [override.get("required", False) for override in job.to_dict()["overrides"]] == [
+        False,
+        True,
+    ]
+    assert not [note for note in job.render(backend).notes if "no setting changes" in note]
 
 
 def test_a_refusal_names_the_key_and_the_way_out():
