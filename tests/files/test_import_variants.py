@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from support import BATCH_AI, LOGS, texts, write
 from support.clouds import AZURE_ML, IMAGE, VERTEX
+from support.oracles import checked, read_yaml
 
 import fluentjobs as fj
 
@@ -158,6 +159,29 @@ def test_a_launcher_that_runs_several_times_a_node_goes_back_to_azure_only():
     with pytest.raises(fj.UnsupportedError, match=r"\(distribution.process_count_per_instance\)"):
         job.run()
     assert texts(job.with_override("azureml", None).run()) == ["launched"]
+
+
+def test_mpirun_in_an_mpi_job_goes_back_to_azure_only():
+    fields = {
+        "command": "mpirun -n 4 python train.py",
+        "distribution": {"type": "mpi", "process_count_per_instance": 1},
+        "resources": {"instance_count": 2},
+    }
+    with pytest.warns(UserWarning, match="command: it starts an MPI launcher"):
+        job = load({**AZURE, **fields})
+    payload = checked(job, AZURE_ML)
+    (written,) = read_yaml(payload.for_cli())
+    assert {key: written[key] for key in fields} == fields
+    (note,) = payload.notes
+    assert "no setting changes properties.resources.instanceCount" in note
+    with pytest.raises(fj.UnsupportedError, match=r"\(distribution\)"):
+        job.run()
+
+
+@pytest.mark.parametrize("priority", ["low", "medium", "high"])
+def test_a_priority_goes_back_into_azs_file(priority):
+    payload = load({**AZURE, "queue_settings": {"priority": priority}}).render(AZURE_ML)
+    assert read_yaml(payload.for_cli())[0]["queue_settings"] == {"priority": priority}
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])

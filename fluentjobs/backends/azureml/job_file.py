@@ -13,6 +13,7 @@ from fluentjobs.model.quantities import seconds
 
 if TYPE_CHECKING:
     from fluentjobs.backends.azureml.backend import AzureML
+    from fluentjobs.model.spec import Priority
 
 _KEPT = (
     *("displayName", "experimentName", "description", "tags", "properties", "command", "args"),
@@ -32,7 +33,12 @@ SERVICES = {
 
 
 def job_file(
-    backend: AzureML, workspace: str, name: str, fields: dict[str, Any], made: dict[str, Any]
+    backend: AzureML,
+    workspace: str,
+    name: str,
+    fields: dict[str, Any],
+    made: dict[str, Any],
+    priority: Priority | None,
 ) -> str:
     """`made` has, by resource id, what stands in the file for each asset that `az` makes itself."""
     if "className" in fields.get("entry", {}):
@@ -51,6 +57,8 @@ def job_file(
             job[_snake(key)] = dict(value) if isinstance(value, dict) else value
         elif key != "jobType":
             job[_snake(key)] = _nested(key, value)
+    if priority:  # az has a key for it, though the body has none.
+        job.setdefault("queue_settings", {})["priority"] = priority.replace("normal", "medium")
     flags = (
         *("--subscription", backend.subscription_id),
         *("--resource-group", backend.resource_group),

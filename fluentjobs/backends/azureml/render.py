@@ -130,7 +130,7 @@ def render(
         for entry in file.get("inputs", {}).values():
             if "datastore" in entry:
                 made[entry["uri"]] = {"datastore": entry["datastore"]}
-        return job_file(backend, workspace, id, fields, made)
+        return job_file(backend, workspace, id, fields, made, None if is_spark else spec.priority)
 
     payload = Payload(
         method="PUT",

@@ -24,9 +24,10 @@ from fluentjobs.files.importers.source import (
     with_variable,
 )
 from fluentjobs.files.values import key_of
-from fluentjobs.launch.consistency import check_no_torch_launcher
+from fluentjobs.launch.consistency import check_no_mpi_launcher, check_no_torch_launcher
 from fluentjobs.model import checks
 from fluentjobs.model.arguments import Word
+from fluentjobs.model.program import Argv
 from fluentjobs.model.shell_text import ShellText
 from fluentjobs.model.spec import Priority
 from fluentjobs.stages.job import Job
@@ -60,6 +61,14 @@ def _service_keys(side: str, entries: dict[str, Any]) -> Iterator[str]:
         if entry.get("mode") in ("Direct", "EvalMount", "EvalDownload"):
             yield f"{side}.{id}.mode"
         yield from (f"{side}.{id}.{key}" for key in ("assetName", "pathOnCompute") if key in entry)
+
+
+def _starts_launcher(check: Callable[[Argv], None], text: str) -> bool:
+    try:
+        check((ShellText(text),))
+    except UnsupportedError:
+        return True
+    return False
 
 
 def build(
@@ -149,7 +158,13 @@ class _Builder(NamedTuple):
 
     def _attach(self, start: WithToolType, text: str) -> Job[Any]:
         key, distribution = self.key, self.fields.get("distribution", {})
-        nodes = self.fields.get("resources", {}).pop("instanceCount", 1)
+        kind = distribution.get("distributionType")
+        if kind == "Mpi" and _starts_launcher(check_no_mpi_launcher, text):
+            cause = "it starts an MPI launcher, so each of the distribution's processes starts one."
+            self.source.warn(key("command"), cause)
+            kind, distribution, nodes = None, {}, 1  # These stay in the fields, for Azure ML alone.
+        else:
+            nodes = self.fields.get("resources", {}).pop("instanceCount", 1)
         with at(key("resources.instanceCount")):
             start = start.with_node_count(nodes)
         blanks: dict[str | None, Callable[[], Any]] = {
@@ -157,7 +172,6 @@ class _Builder(NamedTuple):
             "Mpi": start.define_custom_mpi,
             "TensorFlow": start.define_tensorflow,
         }
-        kind = distribution.get("distributionType")
         with at(key("command")):
             stage = blanks.get(kind, start.define_custom_toolkit)().with_command_line(text)
         if kind in blanks:
@@ -181,9 +195,7 @@ class _Builder(NamedTuple):
         name = "processCountPerInstance"
         if distribution["distributionType"] != "PyTorch" or distribution.get(name, 1) < 2:
             return
-        try:
-            check_no_torch_launcher((ShellText(text),))
-        except UnsupportedError:
+        if _starts_launcher(check_no_torch_launcher, text):
             cause = "the command is a launcher, so each of these processes starts ranks of its own."
             self.source.warn(self.key(f"distribution.{name}"), f"{cause} Did you mean 1?")
             self.kept.field((*_BODY, "distribution", name), distribution[name], required=True)
@@ -283,5 +295,6 @@ class _Builder(NamedTuple):
         data = [entry for entries in places.values() for entry in entries.values()]
         mappings = [fields, fields.get("resources", {}), *data]
         names = ("parentJobName", "locations", "maxInstanceCount", "pathOnCompute", "assetVersion")
-        ray = ["a Ray distribution"] * ("distribution" in fields)
+        is_ray = fields.get("distribution", {}).get("distributionType") == "Ray"
+        ray = ["a Ray distribution"] * is_ray
         return [name for name in names if any(each.get(name) for each in mappings)] + ray
