@@ -109,9 +109,10 @@ def make_plan(spec: JobSpec, python: str = "python", *, job_dir_flag: bool = Tru
         if Reference in map(type, literal.values()):
             derived = consistency.derived_in_order(spec)
             literal = {name: value for name, value in literal.items() if name not in derived}
-        secret = consistency.secret_variables(spec, derived) if spec.secrets else ()
-        for role in roles:
-            consistency.check_argv(role.argv, secret)
+        if spec.secrets or ShellText in map(type, expanding):
+            secret = consistency.secret_variables(spec, derived)
+            for role in roles:
+                consistency.check_argv(role.argv, secret)
     if kind == "mpi" and program.command:
         consistency.check_no_mpi_launcher(program.command)
     if torch and size > spec.node_count and not program.script:
@@ -192,13 +193,15 @@ def _expects_batch_ai(
     for word in expanding:
         if isinstance(word, ShellText) and "AZ_BATCHAI_" in word.text:
             return True
+    for name in reads:
+        if name.startswith("AZ_BATCH"):
+            return True
     return bool(
         spec.program.toolkit == "caffe2"  # It has no convention of its own for finding its shard.
         or (spec.overrides and any(override.backend == "batchai" for override in spec.overrides))
         or spec.mounts
         or spec.mount_root
         or "AZ_BATCHAI_" in (spec.std_out_err_path_prefix or "")
-        or (reads and any(name.startswith("AZ_BATCH") for name in reads))
     )
 
 

@@ -65,7 +65,9 @@ def data_paths(spec: JobSpec) -> list[str]:
     for source in spec.inputs.values():
         paths.append(source.path)
     for output in spec.outputs.values():
-        paths += filter(None, (output.path, output.prefix, output.suffix))
+        for path in (output.path, output.prefix, output.suffix):
+            if path:
+                paths.append(path)
     return paths
 
 
@@ -81,7 +83,7 @@ def expanding_words(spec: JobSpec) -> list[Reference | ShellText]:
     paths = [program.script, program.config_file, program.interpreter, spec.job_dir]
     if program.toolkit == "spark":
         paths += [program.main_jar, *program.main_class_jars, *program.jars, *program.python_files]
-    paths += data_paths(spec)
-    if "$" in "".join(filter(None, paths)):
-        words += map(path_word, filter(None, paths))
+    for path in paths + data_paths(spec):
+        if path and "$" in path:
+            words.append(path_word(path))
     return [word for word in words if not isinstance(word, str)]

@@ -102,7 +102,7 @@ def choice(setting: str, value: S, allowed: Collection[str]) -> S:
 def identifier(setting: str, value: object) -> str:
     """The name of an environment variable, or an id that becomes part of one."""
     if isinstance(value, str) and value.isascii() and value.isidentifier():
-        return str.__str__(value)
+        return value if type(value) is str else str.__str__(value)
     hint = ""
     if isinstance(value, str) and "=" in value:  # What follows may be a secret.
         value, hint = value.partition("=")[0] + "=...", " Pass the name and the value apart."

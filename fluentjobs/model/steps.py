@@ -35,10 +35,9 @@ def fold(last: Step | None) -> tuple[Step | None, dict[str, Any]]:
         last, _, key, _ = last
         if key is OPEN:
             break
-    steps.reverse()
     fields: dict[str, Any] = {}
     lists: dict[str, list[object]] = {}
-    for _, name, key, value in steps:
+    for _, name, key, value in reversed(steps):
         if key is SET and value is not None:
             fields[name] = value
         elif isinstance(key, str):
@@ -65,10 +64,11 @@ def fold(last: Step | None) -> tuple[Step | None, dict[str, Any]]:
 def _maker(cls: type[T]) -> Callable[[dict[str, Any]], T]:
     """As `cls(**fields)`, for known fields, but not assigning dozens of defaults one by one."""
     defaults = {field.name: field.default for field in attrs.fields(cls)}
+    new, assign = object.__new__, object.__setattr__
 
     def make(given: dict[str, Any]) -> T:
-        made = object.__new__(cls)
-        object.__setattr__(made, "__dict__", defaults | given)
+        made = new(cls)
+        assign(made, "__dict__", defaults | given)
         return made
 
     return make
