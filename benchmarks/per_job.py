@@ -1,18 +1,18 @@
 """CPU time to build and serialize one job, beside each vendor's SDK.
 
-The best of 60 rounds of 30 jobs. The rounds alternate, so that a busy machine slows all alike.
+The best of 30 rounds of 200 jobs, with the peers' own timer and length of a round. The rounds
+alternate, so that a busy machine slows all alike.
 """
 
 import json
 import runpy
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from benchmarks import jobs
 
-PEERS = Path(__file__).parents[2] / "shared/tools/peer_bench.py"
+PEER_BENCH = runpy.run_path(str(Path(__file__).parents[2] / "shared/tools/peer_bench.py"))
 SDKS = {
     "batchai": "batchai",
     "azureml": "azure-ai-ml",
@@ -22,18 +22,12 @@ SDKS = {
 
 
 def best_times(builds: list[Callable[[], object]]) -> list[float]:
-    best = [float("inf")] * len(builds)
-    for _ in range(60):
-        for index, build in enumerate(builds):
-            start = time.process_time()
-            for _ in range(30):
-                build()
-            best[index] = min(best[index], (time.process_time() - start) / 30 * 1e6)
-    return best
+    rounds = [[PEER_BENCH["seconds_per_job"](build, 200) for build in builds] for _ in range(30)]
+    return [min(times) * 1e6 for times in zip(*rounds, strict=True)]
 
 
 def main() -> None:
-    peers = runpy.run_path(str(PEERS))["PEERS"]
+    peers = PEER_BENCH["PEERS"]
     for name, sdk in SDKS.items():
         ours, theirs = getattr(jobs, name)(), peers[sdk]()
         body = json.loads(ours())
