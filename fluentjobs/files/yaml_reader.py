@@ -14,10 +14,11 @@ from fluentjobs.files.values import DEEPEST, LARGEST, TOO_DEEP, Bare, key_of
 _MOST_VALUES = 20_000  # YAML is read far more slowly than JSON.
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _TAG = "tag:yaml.org,2002:"
-# Causes of broken YAML that an editor does not show.
-_UNSEEN = {
+# Causes of broken YAML that the parser's message does not name.
+_CAUSES = {
     r"(?m)^ *\t": " A line is indented with a tab. Use spaces.",
     r"\xa0": " It holds a no-break space. Use a plain one.",
+    r"(?m)^```": " It holds a Markdown code fence. Remove the lines that start with ```.",
 }
 
 
@@ -29,7 +30,7 @@ def read(content: str, file: str) -> Any:
         mark = error.problem_mark
         place = f" at line {mark.line + 1}, column {mark.column + 1}" if mark else ""
         problem = ", ".join(filter(None, [error.context, error.problem]))
-        hints = "".join(hint for sign, hint in _UNSEEN.items() if re.search(sign, content))
+        hints = "".join(hint for sign, hint in _CAUSES.items() if re.search(sign, content))
         raise JobFileError(file, None, f"it is not valid YAML{place}: {problem}.{hints}") from None
 
 

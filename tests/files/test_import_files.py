@@ -192,6 +192,8 @@ ECHOES = {
         ("[1]", "holds no job"),
         ("a:\n\tb: 1", "indented with a tab"),
         ("a:\u00a01\nb: 2", "no-break space"),
+        ("```yaml\na: 1\n```", "Markdown code fence"),
+        ('```json\n{"a": 1}\n```', "Markdown code fence"),
         ('// a job\n{"a": 1}', "not valid JSON at line 1"),
         ("kind: Pod", "not a saved job, nor"),
         ("a: 1\n---\nb: 2", "2 YAML documents"),
@@ -207,7 +209,7 @@ ECHOES = {
         (json.dumps(ECHOES), "longer than a process"),
         ("command: !!python/object/apply:os.mkdir [ran]", "tag"),
     ],
-    ids=range(18),
+    ids=range(20),
 )
 def test_what_is_no_job_is_refused(content, cause):
     assert cause in refusal(content).cause
