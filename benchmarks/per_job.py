@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchmarks import jobs
 
-PEER_BENCH = runpy.run_path(str(Path(__file__).parents[2] / "shared/tools/peer_bench.py"))
+PEERS = Path(__file__).parents[2] / "shared/tools/peer_bench.py"
 SDKS = {
     "batchai": "batchai",
     "azureml": "azure-ai-ml",
@@ -21,18 +21,19 @@ SDKS = {
 }
 
 
-def best_times(builds: list[Callable[[], object]]) -> list[float]:
-    rounds = [[PEER_BENCH["seconds_per_job"](build, 200) for build in builds] for _ in range(30)]
+def best_times(timer: Callable[..., float], builds: list[Callable[[], object]]) -> list[float]:
+    rounds = [[timer(build, 200) for build in builds] for _ in range(30)]
     return [min(times) * 1e6 for times in zip(*rounds, strict=True)]
 
 
 def main() -> None:
-    peers = PEER_BENCH["PEERS"]
+    bench = runpy.run_path(str(PEERS))
+    peers, timer = bench["PEERS"], bench["seconds_per_job"]
     for name, sdk in SDKS.items():
         ours, theirs = getattr(jobs, name)(), peers[sdk]()
         body = json.loads(ours())
         own, other, floor, dump = best_times(
-            [ours, theirs, peers["floor"](), partial(json.dumps, body)]
+            timer, [ours, theirs, peers["floor"](), partial(json.dumps, body)]
         )
         print(
             f"  {name:<11}{own:4.0f} us, {len(ours()):,} bytes (json.dumps alone {dump:.0f} us); "
