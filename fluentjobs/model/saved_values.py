@@ -16,7 +16,14 @@ Data: TypeAlias = dict[str, Any]
 # JSON has only text keys, so the index 0 is "[0]". Text that looks like one gets another "[".
 INDEX_KEY = re.compile(r"(\[*)\[(0|-?[1-9][0-9]{0,17})\]")
 
-_SIZE_UNITS = {"Ti": 2**40, "TB": 10**12, "Gi": 2**30, "GB": 10**9, "Mi": 2**20, "MB": 10**6}
+_SIZE_UNITS = (
+    ("Ti", 2**40),
+    ("TB", 10**12),
+    ("Gi", 2**30),
+    ("GB", 10**9),
+    ("Mi", 2**20),
+    ("MB", 10**6),
+)
 
 
 def fields(**values: object) -> Data:
@@ -56,7 +63,7 @@ def secret(value: Secret) -> Data:
 
 
 def size(total: int) -> str | int:
-    return in_largest_unit(total, tuple(_SIZE_UNITS.items())) or total
+    return in_largest_unit(total, _SIZE_UNITS) or total
 
 
 def cpu(amount: Amount) -> object:
